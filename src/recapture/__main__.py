@@ -1,0 +1,3 @@
+from recapture.cli.main import main
+
+main()

@@ -1,0 +1,23 @@
+"""The `recapture` command."""
+
+import sys
+
+import typer
+
+from recapture.cli.shared import BAD_INPUT
+from recapture.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def recapture() -> None:
+    """Bayesian capture-recapture: how many fish passed, with an honest interval."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="recapture")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,79 @@
+"""What every command has in common. Nothing here may import NumPy: `--help` must stay quick."""
+
+import functools
+import inspect
+import json
+import math
+import sys
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import fields, is_dataclass
+from typing import Annotated, Any
+
+import typer
+
+from recapture.options.fields import Options, flag_of
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
+Level = Annotated[float, typer.Option(help="Probability that an interval holds.")]
+Seed = Annotated[int | None, typer.Option(min=0, help="Repeat a result exactly.")]
+
+BAD_INPUT, NOT_CONVERGED = 2, 3
+Command = Callable[..., None]
+_TYPES = {"flag": bool, "integer": int | None, "number": float | None, "text": str | None}
+
+
+def takes(kind: type[Options], without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Give a command every option of `kind`; it receives those that were set as the dict `options`."""
+    declared = [entry for entry in fields(kind) if entry.name not in without]
+
+    def parameter(entry: Any) -> inspect.Parameter:
+        about = entry.metadata["option"]
+        option = typer.Option(
+            flag_of(entry.name),
+            help=about.help,
+            metavar=about.metavar or "|".join(about.choices) or None,
+            rich_help_panel=about.panel,
+            show_default=str(entry.default) if entry.default else False,
+        )
+        return inspect.Parameter(
+            entry.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if about.kind == "flag" else None,
+            annotation=Annotated[_TYPES.get(about.kind, list[str] | None), option],
+        )
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            values = {entry.name: given.pop(entry.name) for entry in declared}
+            command(**given, options={k: v for k, v in values.items() if v is not None and v is not False})
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in own] + [parameter(e) for e in declared]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        return run
+
+    return decorate
+
+
+def print_json(result: object) -> None:
+    """Print dataclasses, mappings, arrays and dates as strict JSON, with null for NaN and infinity."""
+    print(json.dumps(_plain(result), indent=2, allow_nan=False, default=str))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if is_dataclass(value):
+        return {entry.name: _plain(getattr(value, entry.name)) for entry in fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return _plain(value.tolist()) if hasattr(value, "tolist") else value

@@ -1,0 +1,1 @@
+"""Files and raw logs in, validated seasons out."""

@@ -1,0 +1,1 @@
+"""One-sample posteriors, in closed form or by summation."""

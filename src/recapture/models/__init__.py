@@ -1,0 +1,1 @@
+"""Parts and presets, and the posterior that they make of a season."""

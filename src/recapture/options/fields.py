@@ -1,0 +1,142 @@
+"""How an option is declared, and how its value is read from Python, TOML or the command line."""
+
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from datetime import date
+from typing import Any, Literal, Self
+
+from recapture.errors import InputError, unknown
+
+Kind = Literal["flag", "integer", "number", "text", "list", "pairs"]
+Pairs = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    kind: Kind
+    help: str
+    panel: str
+    metavar: str | None
+    choices: tuple[str, ...]
+
+
+def option(
+    kind: Kind,
+    help: str,
+    panel: str,
+    metavar: str | None = None,
+    *,
+    default: object = None,
+    choices: tuple[str, ...] = (),
+) -> Any:
+    """Declare a field of an `Options` class. A list holds strings, and pairs hold (name, value) strings."""
+    empty = {"flag": False, "list": (), "pairs": ()}.get(kind)
+    declaration = Declaration(kind, help, panel, metavar, choices)
+    return field(default=empty if default is None else default, metadata={"option": declaration})
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Options in one plain form, whether given as `[22, 39]` or as `"22,39"`."""
+
+    def __post_init__(self) -> None:
+        for entry in fields(self):
+            given = getattr(self, entry.name)
+            value = entry.default if given is None else _parse(entry.name, entry.metadata["option"], given)
+            object.__setattr__(self, entry.name, value)
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Build from keywords, naming any that is misspelt."""
+        names = [entry.name for entry in fields(cls)]
+        for name in given:
+            if name not in names:
+                raise unknown("option", name, names)
+        return cls(**given)
+
+    def changed(self) -> dict[str, Any]:
+        """The options that differ from their defaults, as keywords that JSON can hold."""
+        return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+
+    def arguments(self) -> str:
+        """The same options, as typed on the command line."""
+        kinds = {entry.name: entry.metadata["option"].kind for entry in fields(self)}
+        words = []
+        for name, value in self.changed().items():
+            if kinds[name] == "flag":
+                words.append(flag_of(name))
+            elif kinds[name] == "pairs":
+                words += [word for pair in value for word in (flag_of(name), "=".join(pair))]
+            else:
+                words += [flag_of(name), ",".join(value) if kinds[name] == "list" else str(value)]
+        return shlex.join(words)
+
+
+def _parse(name: str, declared: Declaration, value: Any) -> object:
+    match declared.kind:
+        case "flag":
+            if value not in (True, False):
+                raise InputError(f"{flag_of(name)} is either true or false, not '{value}'.")
+            return bool(value)
+        case "integer" | "number":
+            return _number(name, value, whole=declared.kind == "integer")
+        case "text":
+            if declared.choices and _text(value) not in declared.choices:
+                raise unknown(f"{flag_of(name)} called", value, declared.choices)
+            return _text(value)
+        case "list":
+            return tuple(part for item in _items(value) for part in _split(_text(item)))
+        case "pairs":
+            return tuple(pair for item in _items(value) for pair in _pairs(name, item))
+
+
+def _number(name: str, value: Any, whole: bool) -> float:
+    try:
+        number = int(value) if float(value).is_integer() and whole else float(value)
+    except (TypeError, ValueError):
+        raise InputError(f"{flag_of(name)} takes a number, not '{value}'.") from None
+    if whole and not isinstance(number, int):
+        raise InputError(f"{flag_of(name)} takes a whole number, not '{value}'.")
+    return number
+
+
+def _items(value: Any) -> list[Any]:
+    if isinstance(value, Mapping):
+        return list(value.items())
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, date):
+        return value.isoformat()[:10]
+    if isinstance(value, tuple | list):
+        return ":".join(map(_text, value))
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def _split(text: str) -> list[str]:
+    """Split at the commas that are outside brackets."""
+    parts, depth = [""], 0
+    for character in text:
+        depth += (character == "(") - (character == ")")
+        if character == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [part.strip() for part in parts if part.strip()]
+
+
+def _pairs(name: str, item: Any) -> list[tuple[str, str]]:
+    if isinstance(item, tuple | list) and len(item) == 2:
+        return [(_text(item[0]), ",".join(map(_text, _items(item[1]))))]
+    if "=" not in str(item):
+        raise InputError(f"{flag_of(name)} takes NAME=VALUE, not '{item}'.")
+    parts = _split(str(item))
+    several = all("=" in part for part in parts)
+    halves = [part.partition("=") for part in (parts if several else [str(item)])]
+    return [(key.strip(), value.strip()) for key, _, value in halves]

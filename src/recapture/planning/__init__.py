@@ -1,0 +1,1 @@
+"""Simulation, study design and batches."""

@@ -1,0 +1,1 @@
+"""One compiled sampler for Gaussian rows under count likelihoods."""
