@@ -1,0 +1,67 @@
+"""Numbers as people write them. None and NaN stand for what does not exist."""
+
+import math
+from collections.abc import Callable, Iterable
+
+MISSING = "does not exist"
+Format = Callable[[float | None], str]
+
+
+def number(value: float | None, figures: int = 3) -> str:
+    """Write a number to `figures` significant figures: 0.0512, 12.0, 4,030,000."""
+    if value is None or math.isnan(value):
+        return MISSING
+    if math.isinf(value):
+        return "infinity" if value > 0 else "-infinity"
+    if value == 0:
+        return "0"
+    rounded = float(f"{value:.{figures}g}")
+    if not 1e-6 <= abs(rounded) < 1e15:
+        return f"{value:.{figures - 1}e}"
+    return f"{rounded:,.{max(0, figures - 1 - math.floor(math.log10(abs(rounded))))}f}"
+
+
+def count(value: float | None, figures: int = 4) -> str:
+    """Write an estimated count, whole and to at most `figures` significant figures: 573, 4,034,000."""
+    return number(value, figures) if value is None or not abs(value) < 10**figures else whole(value)
+
+
+def whole(value: float | None) -> str:
+    """Write an observed or exact count in full: 4,033,951."""
+    return number(value) if value is None or not abs(value) < 1e15 else f"{round(value):,}"
+
+
+def probability(value: float | None, figures: int = 3) -> str:
+    """Write a probability, with enough figures that only certainty reads as 1: 0.0512, 0.9996."""
+    if value is not None and 0.99 < value < 1:
+        figures = max(figures, math.ceil(-math.log10(1 - value)))
+    return "1" if value == 1 else number(value, figures)
+
+
+def p_value(value: float | None) -> str:
+    """Write a p-value: 0.412, < 0.001."""
+    if value is None or math.isnan(value):
+        return MISSING
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def percent(share: float | None, figures: int = 3) -> str:
+    """Write a share, without trailing zeros: 95%, 2.5%. Only all reads as 100%."""
+    if share is None or not math.isfinite(share):
+        return number(share)
+    if 0.99 < share < 1:
+        figures = max(figures, math.ceil(-math.log10(1 - share)))
+    return f"{float(f'{100 * share:.{figures}g}'):,.15g}%"
+
+
+def interval(lower: float | None, upper: float | None, write: Format = count) -> str:
+    """Write an interval: 345 to 1,109."""
+    if lower is None or upper is None or math.isnan(lower) or math.isnan(upper):
+        return MISSING
+    return f"{write(lower)} to {write(upper)}"
+
+
+def listing(items: Iterable[object]) -> str:
+    """Join items as in a sentence: 3, 4 and 5."""
+    *first, last = [str(item) for item in items] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
