@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from recapture.cli import design, one_sample
 from recapture.cli.shared import BAD_INPUT
 from recapture.errors import InputError
 
@@ -13,6 +14,11 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def recapture() -> None:
     """Bayesian capture-recapture: how many fish passed, with an honest interval."""
+
+
+app.command()(one_sample.binomial)
+app.command()(one_sample.petersen)
+app.add_typer(design.app, name="design")
 
 
 def main() -> None:

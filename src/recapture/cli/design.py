@@ -1,0 +1,50 @@
+"""`recapture design`, and its plans for two visits."""
+
+from typing import Annotated
+
+import typer
+
+import recapture
+from recapture.cli.one_sample import Likelihood, Plot
+from recapture.cli.shared import Json, Level, print_json, warn
+
+app = typer.Typer(no_args_is_help=True, help="Plan a study before spending on it.")
+
+
+@app.command()
+def visits(
+    population: Annotated[int, typer.Option(help="A guess at the true size.")],
+    marked: Annotated[int | None, typer.Option(help="Animals to mark on the first visit.")] = None,
+    caught: Annotated[int | None, typer.Option(help="Animals to catch on the second.")] = None,
+    budget: Annotated[float | None, typer.Option(help="What both visits may cost.")] = None,
+    mark_cost: Annotated[float, typer.Option(help="The cost of marking one animal.")] = 1.0,
+    catch_cost: Annotated[float, typer.Option(help="The cost of one animal on the second visit.")] = 1.0,
+    target: Annotated[
+        float,
+        typer.Option(help="The widest acceptable interval, over the population: 0.5 is 25% either way."),
+    ] = 0.5,
+    chance: Annotated[float, typer.Option(help="How likely the smallest study is to meet the target.")] = 0.5,
+    likelihood: Likelihood = "hypergeometric",
+    level: Level = 0.95,
+    plot: Plot = None,
+    json: Json = False,
+) -> None:
+    """Find how many to mark and how many to catch, in a study with two visits."""
+    from recapture.views.visits import visits_text
+
+    design = recapture.design_visits(
+        population,
+        marked=marked,
+        caught=caught,
+        budget=budget,
+        mark_cost=mark_cost,
+        catch_cost=catch_cost,
+        target=target,
+        chance=chance,
+        likelihood=likelihood,
+        level=level,
+    )
+    if plot:
+        recapture.plots.save(recapture.plots.design_visits(design), plot)
+    print_json(design) if json else print(visits_text(design))
+    warn(design.warnings)

@@ -1,0 +1,75 @@
+"""Checks, searches and exact limits for counts, shared by the answers that need no sampler."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.special import betaincinv, gammaincinv
+
+from recapture.arrays import Floats, Integers
+from recapture.errors import InputError
+
+LARGEST_COUNT = 10**9
+
+
+def check_count(name: str, value: Any, least: int = 0, most: int = LARGEST_COUNT) -> int:
+    """Return `value` as an int, or refuse it by name."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not (number.is_integer() and least <= number <= most):
+        raise InputError(f"{name} must be a whole number from {least:,} to {most:,}, not '{value}'.")
+    return int(number)
+
+
+def check_visits(marked: Any, caught: Any, recaptured: Any) -> tuple[int, int, int]:
+    """Check the three numbers of a study with two visits."""
+    marked, caught = check_count("--marked", marked, 1), check_count("--caught", caught, 1)
+    recaptured = check_count("--recaptured", recaptured)
+    if recaptured > marked:
+        raise InputError(f"{recaptured:,} were recaptured, but only {marked:,} were marked.")
+    if recaptured > caught:
+        raise InputError(
+            f"{recaptured:,} were recaptured, but only {caught:,} were caught. "
+            "--caught is the whole second catch, marked and unmarked."
+        )
+    return marked, caught, recaptured
+
+
+def first(holds: Callable[[int], bool], low: int, high: int) -> int:
+    """The first of `low` to `high` for which a condition holds that then stays true; `high + 1` if none."""
+    return low + bisect_left(range(low, high + 1), True, key=holds)
+
+
+def binomial_limits(successes: float, trials: float, level: float) -> tuple[float, float]:
+    """Clopper and Pearson's exact limits for a probability."""
+    tail, failures = (1 - level) / 2, trials - successes
+    lower = betaincinv(successes, failures + 1, tail) if successes else 0.0
+    upper = betaincinv(successes + 1, failures, 1 - tail) if failures else 1.0
+    return float(lower), float(upper)
+
+
+def poisson_limits(count: float, level: float) -> tuple[float, float]:
+    """Garwood's exact limits for a Poisson mean."""
+    tail = (1 - level) / 2
+    return float(gammaincinv(count, tail)) if count else 0.0, float(gammaincinv(count + 1, 1 - tail))
+
+
+def recapture_chances(population: int, marked: int, caught: int) -> tuple[Integers, Floats]:
+    """The hypergeometric distribution: the recaptures that could occur, and the chance of each.
+
+    Counts too unlikely to register in double precision are left out. Built from the ratios of
+    neighbouring terms, it stays accurate in a population of any size.
+    """
+    mean = marked * caught / population
+    reach = 30 + 10 * math.sqrt(mean * (1 - marked / population) * (1 - caught / population))
+    low = max(0, marked + caught - population, math.floor(mean - reach))
+    counts = np.arange(low, min(marked, caught, math.ceil(mean + reach)) + 1)
+    r = counts[1:].astype(float)
+    steps = np.log((marked - r + 1) * (caught - r + 1) / (r * (float(population - marked - caught) + r)))
+    logs = np.concatenate([[0.0], np.cumsum(steps)])
+    chances = np.exp(logs - logs.max())
+    return counts, chances / chances.sum()

@@ -1,0 +1,40 @@
+"""Text for the plans of a study with two visits."""
+
+import math
+
+from recapture.planning.visits import Plan, VisitsDesign
+from recapture.views.terminal import paragraphs, table
+from recapture.views.words import number, percent, whole
+
+
+def visits_text(design: VisitsDesign) -> str:
+    """The plan, the others beside it, and the classical sample sizes."""
+    study, plan, classical = design.study, design.plan, design.robson_regier
+    plans = {"This plan": plan, "Best split": design.best_split, "Smallest": design.smallest}
+    shown = {name: _cells(each) for name, each in plans.items() if each}
+    names = ["Mark", "Catch", "Cost", "Expected recaptures", "Median relative width", "Chance of target"]
+    width = f"be {percent(plan.relative_width)} of the population wide"
+    return paragraphs(
+        f"Mark {whole(plan.marked)} and catch {whole(plan.caught)}, of about {whole(study.population)}.\n"
+        f"The {percent(study.level)} interval will typically "
+        f"{width if math.isfinite(plan.relative_width) else 'not exist, for lack of recaptures'}.",
+        table(["", *shown], zip(names, *shown.values(), strict=True)),
+        f"Target: a relative width of {study.target:g}, or about {percent(study.target / 2)} either way.\n"
+        "Best split: the least variance for the same budget.\n"
+        f"Smallest: the cheapest with a chance of at least {percent(design.chance)} of meeting the target.",
+        classical
+        and f"Robson-Regier, to be within {percent(classical.accuracy)} of the truth "
+        f"{percent(study.level)} of the time:\nmark {whole(classical.marked)} and catch "
+        f"{whole(classical.caught)}, or handle {whole(classical.equal)} on each visit.",
+    )
+
+
+def _cells(plan: Plan) -> list[str]:
+    return [
+        whole(plan.marked),
+        whole(plan.caught),
+        f"{plan.cost:,.12g}",
+        f"{plan.expected_recaptures:,.1f}",
+        number(plan.relative_width),
+        "> 99%" if 0.99 < plan.chance < 1 else "< 1%" if 0 < plan.chance < 0.01 else f"{plan.chance:.0%}",
+    ]
