@@ -1,4 +1,4 @@
-"""Options that say how to read a season table."""
+"""Options that say how to read a file."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,31 @@ PANEL = "Reading the file"
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions(Options):
+class SpellingOptions(Options):
+    """What settles a number or a date that can be read in two ways."""
+
+    decimal: str | None = option(
+        "text", "The decimal mark, where 1,234 could mean two things.", PANEL, choices=("point", "comma")
+    )
+    date_order: str | None = option(
+        "text", "The order of day, month and year in 03/04/05.", PANEL, choices=("dmy", "mdy", "ymd")
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SheetOptions(SpellingOptions):
+    """How to read any table."""
+
+    sheet: str | None = option("text", "The sheet of a workbook, by name or number.", PANEL, "NAME")
     column: Pairs = option("pairs", "Say which column is which, as in marked=Released.", PANEL, "OURS=YOURS")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(SheetOptions):
+    """How to read a season table."""
+
     groups: tuple[str, ...] = option("list", "Catch columns of groups that share the trap.", PANEL, "COLUMNS")
-    stratum_days: float | None = option("number", "Length of a numbered stratum, in days.", PANEL, "DAYS")
+    stratum_days: float | None = option("number", "Length of a stratum, in days.", PANEL, "DAYS")
+    recovery_shift: int | None = option(
+        "integer", "In a matrix, the strata by which recovery 1 follows release 1.", PANEL, "STRATA"
+    )
