@@ -15,7 +15,7 @@ from typing import Literal
 import pandas as pd
 
 from recapture.data import limits
-from recapture.data.values import Cell
+from recapture.data.values import Cell, as_text
 from recapture.data.winbugs import winbugs_rows
 from recapture.errors import InputError, unknown
 from recapture.files import PathLike
@@ -36,6 +36,11 @@ class Grid:
     form: Literal["text", "workbook", "frame", "winbugs"]
     separator: str | None = None
     sheet: str | None = None
+
+    def text(self) -> list[list[str]]:
+        """The cells as text, in rows of one length."""
+        width = max(map(len, self.rows), default=0)
+        return [[*map(as_text, row), *[""] * (width - len(row))] for row in self.rows]
 
 
 def read_grids(source: Source, sheet: str | None = None) -> list[Grid]:

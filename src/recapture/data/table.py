@@ -11,6 +11,7 @@ from recapture.data import limits
 from recapture.data.columns import Columns, is_known
 from recapture.data.counts import Counts, spread
 from recapture.data.grid import Source
+from recapture.data.matrix import as_lag_table
 from recapture.data.season import Season
 from recapture.data.sheet import Sheet, listed, read_sheet
 from recapture.data.strata import Axis, Timeline
@@ -46,6 +47,7 @@ def read_seasons(source: Table, options: ReadOptions = _DEFAULTS) -> tuple[Seaso
 def seasons_in(sheet: Sheet, options: ReadOptions) -> tuple[Season, ...]:
     if len(sheet) > limits.STRATA_IN_FILE:
         raise sheet.error(f"The table is over the limit of {limits.STRATA_IN_FILE:,} strata. Split it.")
+    sheet = as_lag_table(sheet, options.recovery_shift, options.stratum_days)
     columns = Columns(sheet, options.groups)
     if columns.problem:
         raise columns.problem
