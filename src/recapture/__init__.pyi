@@ -4,3 +4,14 @@ from .views import plots as plots
 from .exact.binomial import binomial as binomial
 from .exact.petersen import petersen as petersen
 from .planning.visits import design_visits as design_visits
+from .classical.estimates import classical_estimates as classical_estimates
+from .data.logs.importer import import_logs as import_logs
+from .data.season import Season as Season
+from .data.table import read_seasons as read_seasons
+from .data.table import to_frame as to_frame
+from .models import parts as parts
+from .models.model import Model as Model
+from .planning.simulation import Scenario as Scenario
+from .planning.simulation import simulate as simulate
+from .results.fit import Fit as Fit
+from .results.fitting import fit as fit

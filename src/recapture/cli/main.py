@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from recapture.cli import design, one_sample
+from recapture.cli import classical, design, fit, importing, one_sample
 from recapture.cli.shared import BAD_INPUT
 from recapture.errors import InputError
 
@@ -16,8 +16,11 @@ def recapture() -> None:
     """Bayesian capture-recapture: how many fish passed, with an honest interval."""
 
 
+app.command()(fit.fit)
 app.command()(one_sample.binomial)
 app.command()(one_sample.petersen)
+app.command()(classical.classical)
+app.command("import")(importing.import_)
 app.add_typer(design.app, name="design")
 
 

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -30,6 +31,10 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 
         grid
     )
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+
+def wrapped(text: str) -> str:
+    return textwrap.fill(text, 100, break_long_words=False)
 
 
 def paragraphs(*blocks: str | None) -> str:

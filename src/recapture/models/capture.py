@@ -1,0 +1,80 @@
+"""How capture probability varies from stratum to stratum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recapture.arrays import Floats, Integers
+from recapture.errors import InputError
+from recapture.models.field import Field, Linear
+from recapture.models.part import Part, prior
+from recapture.models.priors import Beta, Exponential, Normal, SdPrior
+from recapture.models.survey import Survey
+
+
+@dataclass(frozen=True, kw_only=True)
+class BetaCapture(Part):
+    """One capture probability for each season if `pooled`, or else one for each stratum, each on its own."""
+
+    pooled: bool
+    capture: Beta = prior(Beta(1, 1), "capture probability")
+
+    def describe(self) -> str:
+        if self.pooled:
+            return "Capture probability is the same all season."
+        return "Each stratum has its own capture probability, learnt from its own trial alone."
+
+    def logits(self, field: Field, survey: Survey, covariates: dict[str, Floats]) -> Linear:
+        units = self.units(survey)
+        return field.logit_beta(field.use(self, "capture"), units[-1] + 1)[units]
+
+    def units(self, survey: Survey) -> Integers:
+        """Which of the capture probabilities each stratum has."""
+        return survey.season_of if self.pooled else np.arange(len(survey))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogitCapture(Part):
+    """logit p is a level, plus covariate effects, a season's effect, a slow drift and noise.
+
+    With `standardise`, the prior of a slope is for one standard deviation of its covariate. Slopes are always
+    reported per unit.
+    """
+
+    covariates: tuple[str, ...] = ()
+    standardise: bool = True
+    weekly_correlation: float = 0.88
+    capture_level: Normal = prior(Normal(-2.5, 2), "the usual logit of capture probability")
+    capture_slope: Normal = prior(Normal(0, 0.5), "a covariate's effect on that logit")
+    capture_season: SdPrior = prior(Exponential(1.5), "the sd of that logit between seasons")
+    capture_drift: SdPrior | None = prior(Exponential(2), "the sd of its slow drift through a season")
+    capture_noise: SdPrior = prior(Exponential(1.5), "the sd of its noise from stratum to stratum")
+
+    def describe(self) -> str:
+        text = "The logit of capture probability varies from stratum to stratum about a common level"
+        if self.capture_drift:
+            text += f", and drifts through the season (correlation {self.weekly_correlation:g} a week apart)"
+        if self.covariates:
+            scale = "per standard deviation" if self.standardise else "per unit"
+            text += f". It depends on {', '.join(self.covariates)}, centred, with the slopes' prior {scale}"
+        return text + "."
+
+    def logits(self, field: Field, survey: Survey, covariates: dict[str, Floats]) -> Linear:
+        if not 0 <= self.weekly_correlation < 1:
+            raise InputError("A weekly correlation must be at least 0 and below 1.")
+        level = field.reported["capture_level"] = field.draw(field.use(self, "capture_level"))
+        trend = level + np.zeros(len(survey))
+        if len(survey.seasons) > 1:
+            sd = field.sd(self, "capture_season")
+            trend = field.normal(level + np.zeros(len(survey.seasons)), sd)[survey.season_of]
+        for name, values in covariates.items():
+            scale = values.std() if self.standardise and "=" not in name else 1
+            slope = field.reported[f"slope[{name}]"] = field.draw(field.use(self, "capture_slope")) * (
+                1 / scale
+            )
+            trend += slope * (values - values.mean())
+        if self.capture_drift:
+            sd = field.sd(self, "capture_drift")
+            trend += field.autoregression(survey.correlations(self.weekly_correlation), sd)
+        field.by_stratum["capture_trend"] = trend
+        return field.normal(trend, field.sd(self, "capture_noise"))

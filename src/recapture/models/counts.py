@@ -1,0 +1,109 @@
+"""Writing down the counts of a model: Poisson catches and multinomial recaptures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from recapture.arrays import Floats, Integers
+from recapture.sampler.posterior import Likelihood, indices, starts_of
+
+NO_FACTOR = -1
+_SHARE, _REST, _EXPONENTIAL, _INTERVAL = _KINDS = range(4)
+
+
+class Counts:
+    """Collects counts. A factor is an integer that names a function of the unknowns, or is NO_FACTOR."""
+
+    def __init__(self) -> None:
+        self._intervals, self._bounds = np.zeros((0, 2), int), np.zeros((0, 2))
+        self._parts: dict[str, list[Floats | Integers]] = {
+            name: [np.zeros(0, int)]
+            for name in (
+                "factors",
+                "term_sizes",
+                "weights",
+                "count_sizes",
+                "counts",
+                "sample_sizes",
+                "released",
+                "missed",
+            )
+        }
+
+    def share(self, logits: Integers) -> Integers:
+        return len(_KINDS) * logits + _SHARE
+
+    def rest(self, logits: Integers) -> Integers:
+        """One minus the share."""
+        return len(_KINDS) * logits + _REST
+
+    def exponential(self, logs: Integers) -> Integers:
+        return len(_KINDS) * logs + _EXPONENTIAL
+
+    def normal_interval(self, means: Integers, log_sds: Integers, lower: Floats, upper: Floats) -> Integers:
+        numbers = len(self._intervals) + np.arange(len(means))
+        self._intervals = np.r_[self._intervals, np.c_[means, log_sds]]
+        self._bounds = np.r_[self._bounds, np.c_[lower, upper]]
+        return len(_KINDS) * numbers + _INTERVAL
+
+    def poisson(
+        self, counts: Floats, count_of_term: Integers, weights: Floats, factors: Sequence[Integers]
+    ) -> None:
+        """Each count's mean is the sum of its terms, which must be in the counts' order."""
+        sizes = np.bincount(count_of_term, minlength=len(counts))
+        self._add(
+            weights,
+            factors,
+            count_sizes=sizes,
+            counts=counts,
+            sample_sizes=[len(counts)],
+            released=[0],
+            missed=[0],
+        )
+
+    def multinomial(
+        self,
+        released: Floats,
+        release: Integers,
+        counts: Floats,
+        weights: Floats,
+        factors: Sequence[Integers],
+    ) -> None:
+        """A fish of each count's `release` has the chance weight times factors of being in that count."""
+        sizes = np.bincount(release, minlength=len(released))
+        missed = released - np.bincount(release, counts, len(released))
+        self._add(
+            weights * released[release],
+            factors,
+            count_sizes=np.ones(len(counts), int),
+            counts=counts,
+            sample_sizes=sizes[sizes > 0],
+            released=released[sizes > 0],
+            missed=missed[sizes > 0],
+        )
+
+    def _add(self, weights: Floats, factors: Sequence[Integers], **parts: object) -> None:
+        table = np.column_stack(factors)
+        used = table != NO_FACTOR
+        for name, values in (
+            parts | {"weights": weights, "factors": table[used], "term_sizes": used.sum(1)}
+        ).items():
+            self._parts[name].append(np.asarray(values))
+
+    def likelihood(self) -> Likelihood:
+        whole = {name: np.concatenate(parts) for name, parts in self._parts.items()}
+        number, kind = np.divmod(whole["factors"], len(_KINDS))
+        logits, logs = np.unique(number[kind <= _REST]), np.unique(number[kind == _EXPONENTIAL])
+        place = np.choose(kind, [*[logits.searchsorted(number)] * 2, logs.searchsorted(number), number])
+        first = np.cumsum([0, len(logits), len(logits), len(logs)])
+        return Likelihood(
+            logits=indices(logits),
+            logs=indices(logs),
+            intervals=indices(self._intervals),
+            bounds=np.ascontiguousarray(self._bounds),
+            factors=indices(first[kind] + place),
+            **{
+                f"{level}_starts": starts_of(whole[f"{level}_sizes"]) for level in ("term", "count", "sample")
+            },
+            **{name: whole[name].astype(float) for name in ("weights", "counts", "released", "missed")},
+        )

@@ -1,0 +1,117 @@
+"""Which fish there are: the groups that share the trap, and when each is present."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from recapture.arrays import Floats, Mask
+from recapture.errors import InputError, unknown
+from recapture.models.part import Part
+from recapture.models.survey import Survey
+
+
+class Census(NamedTuple):
+    """Groups against the catch.
+
+    `shares` is (catch column, group): the share of the group's fish that belong in that column. `present` is
+    (group, stratum). `catch` is (column, stratum), unobserved where none of the column's groups is present.
+    `opens` and `closes` mark the strata where the user says that the run starts and ends.
+    """
+
+    names: tuple[str, ...]
+    shares: Floats
+    present: Mask
+    catch: Floats
+    opens: Mask
+    closes: Mask
+
+    @property
+    def mixed(self) -> bool:
+        """Whether some column holds fish of two groups."""
+        return bool(((self.shares > 0).sum(axis=1) > 1).any())
+
+    @property
+    def seen(self) -> Floats:
+        """(group, stratum): the share of the group's fish whose column was counted."""
+        return np.asarray(self.shares.T @ ~np.isnan(self.catch) * self.present)
+
+    @property
+    def rough_catch(self) -> Floats:
+        """(group, stratum): each group's catch by simple arithmetic, to start from."""
+        return np.asarray(np.maximum(np.linalg.solve(self.shares, np.nan_to_num(self.catch)), 0))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Groups(Part):
+    """Each catch column is a group, except that `clipped` and `unclipped` make a hatchery and a wild one.
+
+    `clip_shares` pairs a column suffix, or "" for any, with the share of hatchery fish that is clipped.
+    `starts_after` pairs a group with the last stratum without it. No fish pass outside `run_start` to `run_end`.
+    """
+
+    clip_shares: tuple[tuple[str, float], ...] = ()
+    starts_after: tuple[tuple[str, str], ...] = ()
+    run_start: str | None = None
+    run_end: str | None = None
+
+    def describe(self) -> str:
+        facts = [
+            f"{share:.1%} of {age or 'all'} hatchery fish are clipped" for age, share in self.clip_shares
+        ]
+        facts += [f"{group} starts after stratum {stratum}" for group, stratum in self.starts_after]
+        facts += [f"the run starts in stratum {self.run_start}"] * (self.run_start is not None)
+        facts += [f"the run ends in stratum {self.run_end}"] * (self.run_end is not None)
+        return f"It is taken as known that {'; '.join(facts)}." if facts else ""
+
+    def census(self, survey: Survey, warnings: list[str]) -> Census:
+        names, shares = self._shares(list(survey.catch))
+        present = np.ones((len(names), len(survey)), bool)
+        opens, closes = np.zeros((2, len(survey)), bool)
+        for group, stratum in self.starts_after:
+            if group not in names:
+                raise unknown("group", group, names)
+            for last in survey.positions(stratum):
+                present[names.index(group), survey.starts[survey.season_of[last]] : last + 1] = False
+        for first in survey.positions(self.run_start) if self.run_start is not None else ():
+            present[:, survey.starts[survey.season_of[first]] : first], opens[first] = False, True
+        for last in survey.positions(self.run_end) if self.run_end is not None else ():
+            present[:, last + 1 : survey.starts[survey.season_of[last] + 1]], closes[last] = False, True
+        if not present.any(axis=1).all():
+            absent = names[int(present.any(axis=1).argmin())]
+            raise InputError(
+                f"No stratum is left for {absent} fish. Check the start and the end that you gave."
+            )
+
+        catch = np.array(list(survey.catch.values()))
+        for column, counts, possible in zip(survey.catch, catch, (shares > 0) @ present, strict=True):
+            if (stray := ~possible & (counts > 0)).any():
+                warnings.append(
+                    f"{counts[stray].sum():,.0f} {column} fish were counted in {survey.named(stray)}, when you "
+                    "said that none pass. They are not in the totals."
+                )
+            counts[~possible] = np.nan
+        return Census(names, shares, present, catch, opens, closes)
+
+    def _shares(self, columns: list[str]) -> tuple[tuple[str, ...], Floats]:
+        names, shares, given = list(columns), np.eye(len(columns)), dict(self.clip_shares)
+        suffixes = [
+            name.removeprefix("clipped")
+            for name in columns
+            if name.startswith("clipped") and "un" + name in columns
+        ]
+        if given and not suffixes:
+            raise InputError("--clip-share needs the catch in columns named clipped and unclipped.")
+        for age in given.keys() - {"", *(suffix.lstrip("_") for suffix in suffixes)}:
+            raise unknown("pair of clip columns with the suffix", age, [s.lstrip("_") for s in suffixes])
+        for suffix in suffixes:
+            share = given.get(suffix.lstrip("_"), given.get(""))
+            if share is None or not 0 < share <= 1:
+                raise InputError(
+                    f"Column clipped{suffix} needs the share of hatchery fish that were clipped, above 0 and "
+                    "at most 1. Give it as in --clip-share 0.25."
+                )
+            hatchery, wild = columns.index("clipped" + suffix), columns.index("unclipped" + suffix)
+            names[hatchery], names[wild] = "hatchery" + suffix, "wild" + suffix
+            shares[hatchery, hatchery], shares[wild, hatchery] = share, 1 - share
+        return tuple(names), shares

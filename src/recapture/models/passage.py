@@ -1,0 +1,72 @@
+"""Whole numbers of fish, given draws of capture probability and of expected run size."""
+
+import numpy as np
+
+from recapture.arrays import Floats, Integers
+from recapture.models.groups import Census
+from recapture.models.runs import CurveRun
+from recapture.models.setup import Setup
+
+# Past this mean a Poisson count equals its mean to seven figures, and NumPy cannot draw much further.
+_VAST = 1e15
+
+
+class Passage:
+    """U is the catch plus a Poisson number that were missed. Arrays of draws are (draw, ..., chain)."""
+
+    def __init__(self, setup: Setup, census: Census, shown: Integers) -> None:
+        self.shares, self.present, self.catch = (
+            census.shares,
+            census.present[:, shown],
+            census.catch[:, shown],
+        )
+        self.watched = (census.seen * setup.survey.effort * setup.survey.gear)[:, shown, None]
+        self.released = np.array(setup.released)[list(setup.reported), None]
+        limit = setup.model.run.log_limit if isinstance(setup.model.run, CurveRun) else np.inf
+        self.log_limit = np.minimum(np.where(self.watched > 0, np.inf, limit), 600)[self.present]
+        self.mixed = census.mixed
+
+    def draw(
+        self, p: Floats, log_sizes: Floats | None, available: Floats | None, generator: np.random.Generator
+    ) -> dict[str, Floats]:
+        """`log_sizes` is None where each U has the prior 1/U; U is then NaN where no catch was counted."""
+        caught_share = self.watched * p[:, None]
+        caught = np.nan_to_num(self.catch)[..., None]
+        if log_sizes is None:
+            with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+                sizes = generator.standard_gamma(caught, caught_share.shape) / np.maximum(
+                    caught_share, 1e-250
+                )
+        elif self.present.all():
+            sizes = np.exp(np.minimum(log_sizes, self.log_limit)).reshape(caught_share.shape)
+        else:
+            sizes = np.zeros(caught_share.shape)
+            sizes[:, self.present] = np.exp(np.minimum(log_sizes, self.log_limit))
+        if self.mixed:
+            caught = self._share_out(sizes, generator)
+        missed = sizes * np.maximum(1 - caught_share, 0)
+        fish = caught + np.where(missed < _VAST, generator.poisson(np.minimum(missed, _VAST)), missed)
+        if log_sizes is None:
+            fish[:, self.present & (self.watched[..., 0] == 0)] = np.nan
+
+        marks = np.broadcast_to(self.released, (len(p), len(self.released), p.shape[2]))
+        if available is not None:
+            marks = generator.binomial(marks.astype(np.int64), available[:, None]).astype(float)
+        draws = {"unmarked": fish[:, 0], "marks": marks}
+        if len(self.present) > 1:
+            draws |= {"unmarked": fish.sum(axis=1), "group_unmarked": fish}
+        return draws
+
+    def _share_out(self, sizes: Floats, generator: np.random.Generator) -> Floats:
+        """Split each column's catch among its groups, in proportion to their expected numbers."""
+        caught = np.zeros(sizes.shape)
+        for shares, counts in zip(self.shares, np.nan_to_num(self.catch).astype(np.int64), strict=True):
+            first, *others = np.flatnonzero(shares)
+            left = counts[:, None]
+            for other in others:
+                own, both = shares[other] * sizes[:, other], shares[first] * sizes[:, first]
+                taken = generator.binomial(left, own / np.maximum(own + both, 1e-300))
+                caught[:, other] += taken
+                left = left - taken
+            caught[:, first] += left
+        return caught

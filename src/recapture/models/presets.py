@@ -1,0 +1,129 @@
+"""The named models, and what the options of a fit do to a model."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import logit
+
+from recapture.errors import InputError
+from recapture.models.capture import BetaCapture, LogitCapture
+from recapture.models.model import Model
+from recapture.models.priors import Beta, GammaInverseSd, GammaPrecision, Normal
+from recapture.models.runs import CurveRun, IndependentRun, SplineRun
+from recapture.models.survey import Survey
+from recapture.models.travel import FreeTravel, LogNormalTravel, Travel
+from recapture.options.fields import flag_of
+from recapture.options.fitting import FitOptions
+
+
+def preset(name: str, survey: Survey) -> Model:
+    """A named model. That of BTSPAS takes its prior for the capture level from the data."""
+    match name:
+        case "pooled" | "stratified":
+            return Model(name=name, run=IndependentRun(), capture=BetaCapture(pooled=name == "pooled"))
+        case "hierarchical":
+            capture = _flat_capture(Normal(0, 1000), GammaInverseSd(0.01, 0.01))
+            return Model(name=name, run=IndependentRun(), capture=capture)
+        case "btspas":
+            return Model(
+                name=name, run=SplineRun(), capture=_btspas_capture(survey), travel=_travel(name, "free")
+            )
+    return Model(name=name)
+
+
+def _flat_capture(level: Normal, noise: GammaInverseSd | GammaPrecision) -> LogitCapture:
+    return LogitCapture(
+        capture_level=level,
+        capture_noise=noise,
+        capture_drift=None,
+        capture_slope=Normal(0, 10),
+        standardise=False,
+    )
+
+
+def _btspas_capture(survey: Survey) -> LogitCapture:
+    marked = np.where(survey.trials, survey.marked, 0)
+    recaptured = np.nansum(survey.recaptured, axis=1) * survey.trials
+    pooled = np.clip(recaptured.sum(), 0.5, max(marked.sum() - 0.5, 0.5)) / max(marked.sum(), 1)
+    spread = logit((recaptured + 0.5) / (marked + 1)).std(ddof=int(len(survey) > 1))
+    level = Normal(float(logit(pooled)), 2 if survey.lagged else max(float(spread), 0.1))
+    plain = not survey.lagged and len(survey.catch) == 1
+    return _flat_capture(level, GammaPrecision(0.001, 0.001, 10**-0.5 if plain else 0))
+
+
+def _travel(model: str, form: str) -> Travel:
+    if model != "btspas":
+        return FreeTravel() if form == "free" else LogNormalTravel()
+    if form == "free":
+        return FreeTravel(
+            travel_drift=None, travel_level=Normal(0, 0.666**-0.5), travel_noise=GammaPrecision(0.1, 0.1)
+        )
+    return LogNormalTravel(
+        travel_drift=None,
+        travel_median=Normal(0, 4),
+        travel_spread=Normal(0, 4),
+        travel_median_noise=GammaPrecision(1, 0.01),
+        travel_spread_noise=GammaPrecision(1, 0.1),
+    )
+
+
+def configured(model: Model, options: FitOptions, survey: Survey) -> Model:
+    """The model with the options applied. An option that could have no effect is refused."""
+    run, capture, travel, marks, groups = model.run, model.capture, model.travel, model.marks, model.groups
+    if options.jump_after:
+        if not isinstance(run, CurveRun):
+            raise InputError(f"The {model.name} model has no curve for --jump-after to break. Leave it out.")
+        run = replace(run, jump_after=options.jump_after)
+    if options.covariate:
+        if not isinstance(capture, LogitCapture):
+            raise InputError(
+                f"The {model.name} model takes no covariate. Use smooth, btspas or hierarchical."
+            )
+        capture = replace(capture, covariates=options.covariate)
+    if survey.recaptured.shape[1] == 1:
+        travel = None
+        if options.travel or options.travel_prior:
+            raise InputError("Travel time needs recaptures by lag, in columns lag0, lag1 and so on.")
+    elif options.travel:
+        travel = _travel(model.name, options.travel)
+    if options.travel_prior:
+        if not isinstance(travel, FreeTravel):
+            raise InputError("--travel-prior is for free-form travel. Use --prior for the log-normal form.")
+        travel = replace(travel, imagined=tuple(_number("travel_prior", n) for n in options.travel_prior))
+
+    known_p = tuple((stratum, _number("known_p", p)) for stratum, p in options.known_p)
+    marks = replace(
+        marks,
+        exposed=marks.exposed or options.marks_exposed,
+        known_p=known_p or marks.known_p,
+        available=_side_study(options.available, model.name) if options.available else marks.available,
+    )
+    clips = (share.rpartition("=") for share in options.clip_share)
+    groups = replace(
+        groups,
+        clip_shares=tuple((age, _number("clip_share", share)) for age, _, share in clips)
+        or groups.clip_shares,
+        starts_after=options.starts_after or groups.starts_after,
+    )
+    changed = replace(model, run=run, capture=capture, travel=travel, marks=marks, groups=groups)
+    return changed.with_priors(dict(options.prior))
+
+
+def _side_study(text: str, model: str) -> Beta:
+    came, _, followed = text.replace(":", "/").replace(",", "/").partition("/")
+    extra = int(model != "btspas")
+    if not (
+        came.strip().isdecimal() and followed.strip().isdecimal() and 0 < int(came) < int(followed) + extra
+    ):
+        raise InputError(
+            f"--available is '{text}'. Write the fish that came by the trap over those followed, as in 40/66: "
+            f"at least one, and {'no more' if extra else 'fewer'} than were followed."
+        )
+    return Beta(int(came) + extra, int(followed) - int(came) + extra)
+
+
+def _number(option: str, text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"{flag_of(option)} takes a number where you wrote '{text}'.") from None

@@ -1,0 +1,106 @@
+"""From a table and options to the data and the model that will be fitted."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from recapture.data.season import Season
+from recapture.errors import InputError
+from recapture.models.capture import BetaCapture
+from recapture.models.model import Model
+from recapture.models.presets import configured, preset
+from recapture.models.runs import CurveRun
+from recapture.models.survey import Survey
+from recapture.options.fitting import FitOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """`survey` is the data after every drop. `released` counts each season's marks, dropped trials included.
+
+    `reported` lists the seasons, by number in the survey, that the user asked about.
+    """
+
+    survey: Survey
+    model: Model
+    released: tuple[float, ...]
+    reported: tuple[int, ...]
+    warnings: tuple[str, ...]
+
+
+def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None = None) -> Setup:
+    survey = Survey(table)
+    chosen = None if options.season is None else table[survey.season_number(options.season)]
+    if options.alone and chosen is None and len(table) > 1:
+        raise InputError("--alone needs --season, to say which season to fit.")
+    if options.alone and chosen is not None:
+        survey = Survey((chosen,))
+    warnings = list(dict.fromkeys(note for season in survey.seasons for note in season.notes))
+
+    groups = (model or Model()).groups
+    start, end = options.run_start or groups.run_start, options.run_end or groups.run_end
+    for label in filter(None, (start, end)):
+        survey = survey.reaching(label)
+    released = {season.name: float(np.nansum(season.marked)) for season in survey.seasons}
+    survey = survey.without(
+        *(_dropped(survey, labels, options) for labels in (options.drop_marks, options.drop_catch))
+    )
+    if not survey.lagged and (idle := survey.trials & (survey.effort == 0)).any():
+        warnings.append(
+            f"The trap was not fishing in {survey.named(idle)}, so the marks released then are set aside."
+        )
+        survey = survey.without(marks=np.flatnonzero(idle).tolist())
+
+    base = model or preset(options.model, survey)
+    base = replace(base, groups=replace(base.groups, run_start=start, run_end=end))
+    known_p = tuple((_in_season(label, options), p) for label, p in options.known_p)
+    model = configured(
+        base, replace(options, known_p=known_p) if len(survey.seasons) > 1 else options, survey
+    )
+    survey = _estimable(survey, model, chosen.name if chosen else None, warnings)
+    names = [season.name for season in survey.seasons]
+    reported = (names.index(chosen.name),) if chosen else tuple(range(len(names)))
+    return Setup(survey, model, tuple(released[name] for name in names), reported, tuple(warnings))
+
+
+def _in_season(label: str, options: FitOptions) -> str:
+    """With --season, a bare number is a stratum of that season."""
+    return f"{options.season}:{label}" if options.season is not None and label.isdecimal() else label
+
+
+def _dropped(survey: Survey, labels: tuple[str, ...], options: FitOptions) -> list[int]:
+    return [survey.position(_in_season(label, options)) for label in labels]
+
+
+def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -> Survey:
+    """Refuse data that say nothing of the run, and leave out the seasons of which this model can say nothing."""
+    if reason := _lack(survey.seasons, model):
+        name = survey.seasons[0].name if len(survey.seasons) == 1 else None
+        advice = " Fit it together with the trap's other seasons, without --alone." * (name is not None)
+        subject = "The table" if name is None else f"Season {name}"
+        raise InputError(
+            f"{subject} has {reason}, so the run cannot be estimated.{advice}", survey.seasons[0].source
+        )
+    borrows_capture = not isinstance(model.capture, BetaCapture)
+    borrows_run = isinstance(model.run, CurveRun) and model.run.borrows
+    kept = []
+    for season in survey.seasons:
+        if not (reason := _lack((season,), model, not borrows_run, not borrows_capture)):
+            kept.append(season)
+            continue
+        problem = f"Season {season.name} has {reason}, and the {model.name} model cannot borrow that from the others."
+        if season.name == chosen:
+            raise InputError(f"{problem} Use the smooth model.", season.source)
+        warnings.append(f"{problem} It is left out.")
+    if not kept:
+        raise InputError("No season has both a catch and a recapture. Use the smooth model.")
+    return Survey(tuple(kept))
+
+
+def _lack(seasons: tuple[Season, ...], model: Model, catch: bool = True, marks: bool = True) -> str | None:
+    if catch and not any(np.nansum(counts) for season in seasons for counts in season.catch.values()):
+        return "no catch of unmarked fish"
+    if marks and not model.marks.known_p and not any(np.nansum(s.recaptured[s.trials]) for s in seasons):
+        return "no recapture of a marked fish"
+    return None

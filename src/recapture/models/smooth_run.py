@@ -1,0 +1,95 @@
+"""The default shape of the run, which stays sane where nobody fished."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recapture.arrays import Floats, Mask
+from recapture.models.field import Field, Linear, Sd
+from recapture.models.groups import Census
+from recapture.models.part import prior
+from recapture.models.priors import Exponential, Normal, SdPrior
+from recapture.models.runs import CurveRun
+from recapture.models.splines import basis_size, even_knots, spline
+from recapture.models.survey import Survey
+
+USUAL_SEASON_DAYS = 34 * 7
+KNOT_DAYS = 28
+KNOT_CORRELATION = 0.3
+TAPER_DAYS = 21
+
+
+@dataclass(frozen=True, kw_only=True)
+class SmoothRun(CurveRun):
+    """Log fish a week: a hump and a curve that the seasons share, and each season's size, tilt and pulses."""
+
+    borrows = True
+    weekly_correlation: float = 0.6
+    run_level: Normal = prior(Normal(5, 5), "log fish a week at mid-season")
+    run_tilt: Normal = prior(Normal(0, 2), "its rise from the middle to the end")
+    run_hump: Normal = prior(Normal(-3, 1.5), "its quadratic change from the middle to either end")
+    run_jump: Normal = prior(Normal(0, 3), "the size of a jump")
+    run_curve: SdPrior = prior(Exponential(4), "the sd of its slow departures from the hump")
+    run_pulse: SdPrior = prior(Exponential(3), "the sd of pulses that last a week or two")
+    run_noise: SdPrior = prior(Exponential(1.5, 0.1), "the sd of its noise from stratum to stratum")
+    season_size: SdPrior = prior(Exponential(3), "the sd of log run size between seasons")
+    season_tilt: SdPrior = prior(Exponential(3), "the sd of the tilt between seasons")
+
+    def describe(self) -> str:
+        return (
+            "Log run size is a hump, plus a slow curve, pulses and noise that all return to it where nobody "
+            "fished." + self._jumping()
+        )
+
+    def log_sizes(self, field: Field, survey: Survey, census: Census) -> Linear:
+        means = [self._mean(field, survey, present) for present in census.present]
+        offset = np.log(survey.stratum_days / 7 * _taper(survey, census))
+        return field.normal(
+            Linear.join(means) + offset[np.nonzero(census.present)[1]], field.sd(self, "run_noise")
+        )
+
+    def _mean(self, field: Field, survey: Survey, present: Mask) -> Linear:
+        day, season, jumps = survey.day[present], survey.season_of[present], self._jumps(survey)[present]
+        first, last = day.min() - survey.stratum_days / 2, day.max() + survey.stratum_days / 2
+        # A short table is taken for part of a run, not for a whole one squeezed.
+        time = (2 * day - first - last) / max(last - first, USUAL_SEASON_DAYS)
+        level, tilt, hump = (
+            field.draw(field.use(self, name)) for name in ("run_level", "run_tilt", "run_hump")
+        )
+        if len(survey.seasons) > 1:
+            each = np.zeros(len(survey.seasons))
+            level = field.normal(level + each, field.sd(self, "season_size"))[season]
+            tilt = field.normal(tilt + each, field.sd(self, "season_tilt"))[season]
+
+        intervals = int(np.ceil((last - first) / KNOT_DAYS))
+        knots = even_knots(-KNOT_DAYS * intervals / 2, KNOT_DAYS * intervals / 2, intervals)
+        coefficients = field.autoregression(
+            np.full(basis_size(knots), KNOT_CORRELATION), field.sd(self, "run_curve")
+        )
+        curve = spline(coefficients, knots, day - (first + last) / 2)
+        continues = ~jumps & (np.diff(season, prepend=-1) == 0)
+        pulses = field.autoregression(
+            survey.correlations(self.weekly_correlation)[present] * continues, field.sd(self, "run_pulse")
+        )
+        return level + tilt * time + hump * time**2 + curve + pulses + self._steps(field, jumps, continues)
+
+    def _steps(self, field: Field, jumps: Mask, continues: Mask) -> Linear:
+        """Each stratum's share of the jumps before it in its season."""
+        heights = [Linear.of(0.0)]
+        for start in np.flatnonzero(~continues):
+            if jumps[start]:
+                jump = field.use(self, "run_jump")
+                heights.append(field.normal(heights[-1] + jump.mean, Sd(0, jump.sd)))
+            else:
+                heights.append(heights[0])
+        return Linear.join(heights)[np.cumsum(~continues)]
+
+
+def _taper(survey: Survey, census: Census) -> Floats:
+    """A run rises from nothing at its declared start, and falls to nothing at its declared end."""
+    taper = np.ones(len(survey))
+    for edge in np.flatnonzero(census.opens | census.closes):
+        span = survey.span(survey.season_of[edge])
+        days = abs(survey.day[span] - survey.day[edge]) + survey.stratum_days / 2
+        taper[span] *= np.minimum(days / TAPER_DAYS, 1) ** 2
+    return taper

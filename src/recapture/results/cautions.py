@@ -1,0 +1,105 @@
+"""What a reader of a fit should be careful of, in plain words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from recapture.models.capture import BetaCapture, LogitCapture
+from recapture.models.runs import CurveRun, IndependentRun
+from recapture.results.fit import Fit
+from recapture.results.statistics import interval_of
+
+FEW_TRIALS, FEW_RECAPTURES = 3, 10
+MUCH_EXTRAPOLATED = 0.25
+VAGUE = 10
+
+
+def cautions(fit: Fit) -> Iterator[str]:
+    if not fit.converged:
+        yield (
+            f"The chains have not converged (R-hat up to {fit.diagnostics.max_rhat:.3f}; "
+            f"{fit.diagnostics.min_ess:,.0f} effective draws of {fit.diagnostics.slowest}). Do not report these "
+            f"numbers. {'Leave out --draws, or raise it' if fit.options.draws else 'Try a longer --burn-in'}."
+        )
+    if fit.diagnostics.exact and {"burn_in", "thin", "init"} & fit.options.changed().keys():
+        yield "This model's draws are exact and independent, so --burn-in, --thin and --init have no effect."
+    yield from fit.assembly.warnings
+    yield from _few_trials(fit)
+    yield from _independent_strata(fit) if isinstance(fit.model.run, IndependentRun) else _gaps(fit)
+    yield from _vague_totals(fit)
+
+
+def _seasons(fit: Fit, chosen: list[bool]) -> str:
+    names = [
+        str(season.name) for season, is_chosen in zip(fit.survey.seasons, chosen, strict=True) if is_chosen
+    ]
+    return f"season{'s' * (len(names) > 1)} {', '.join(names)}"
+
+
+def _few_trials(fit: Fit) -> Iterator[str]:
+    used, shown, capture = fit.assembly.survey, fit.assembly.shown, fit.model.capture
+    estimated = used.counted & np.isnan(fit.assembly.known_p)
+    if not estimated.any():
+        return
+    trials, recaptures = int(used.trials.sum()), int(np.nansum(used.recaptured[used.trials]))
+    if isinstance(capture, LogitCapture) and trials <= FEW_TRIALS:
+        yield (
+            f"With only {trials} trial{'s' * (trials != 1)}, how much capture probability varies between strata "
+            "comes from the prior, not from the data."
+        )
+    if recaptures < FEW_RECAPTURES:
+        yield f"The estimate rests on {recaptures} recaptured fish, so the prior on capture probability matters."
+    if any(borrowed := [not season.trials.any() for season in fit.survey.seasons]) and len(used.seasons) > 1:
+        yield f"There is no trial in {_seasons(fit, borrowed)}: capture probability is borrowed from the other seasons."
+    untested = (estimated & ~fit.assembly.tested & (np.nansum(fit.assembly.census.catch, axis=0) > 0))[shown]
+    if isinstance(capture, BetaCapture) and not capture.pooled and untested.any():
+        yield (
+            f"There is no trial in {fit.survey.named(untested)}, so capture probability there is the prior alone, "
+            "and the total may be far out. The smooth model learns it from the other strata."
+        )
+
+
+def _independent_strata(fit: Fit) -> Iterator[str]:
+    survey = fit.survey
+    if (missing := np.isnan(fit.draws["unmarked"][0, 0])).any():
+        yield (
+            f"The {fit.model.name} model cannot estimate {survey.named(missing)}, where no catch is known. The total "
+            "is for the fished strata only; the smooth model fills such gaps."
+        )
+    if (empty := survey.counted & (np.nansum(list(survey.catch.values()), axis=0) == 0)).any():
+        yield f"Nothing was caught in {survey.named(empty)}, which this model takes to mean that no fish passed."
+
+
+def _gaps(fit: Fit) -> Iterator[str]:
+    survey, run = fit.survey, fit.model.run
+    assert isinstance(run, CurveRun)
+    if np.isfinite(run.log_limit):
+        fish = fit.draws.get("group_unmarked", fit.draws["unmarked"][:, :, None])[..., ~survey.counted]
+        clipped = ~survey.counted
+        clipped[clipped] = fish.max(axis=(0, 1, 2)) > 0.999 * np.exp(run.log_limit)
+        if clipped.any():
+            yield (
+                f"In {survey.named(clipped)} some draws were cut off at {np.exp(run.log_limit):,.0f} fish, as BTSPAS "
+                "does. This model runs away where nobody fished: use the smooth model."
+            )
+    unfished = [not season.counted.any() for season in survey.seasons]
+    if any(unfished):
+        yield f"Nobody fished in {_seasons(fit, unfished)}: the figure is a guess from the other seasons alone."
+    shares = [
+        0 if never else fit.share_not_fished(s.name)
+        for s, never in zip(survey.seasons, unfished, strict=True)
+    ]
+    if max(shares) > MUCH_EXTRAPOLATED:
+        where = f" in {_seasons(fit, [share > MUCH_EXTRAPOLATED for share in shares])}" * (len(shares) > 1)
+        amount = f"About {shares[0]:.0%}" if len(shares) == 1 else f"Over {MUCH_EXTRAPOLATED:.0%}"
+        yield f"{amount} of the total{where} is extrapolated to time that was not fished."
+
+
+def _vague_totals(fit: Fit) -> Iterator[str]:
+    ends = [interval_of(fit.total(season=season.name), 0.95) for season in fit.survey.seasons]
+    if any(vague := [upper > VAGUE * max(lower, 1) for lower, _, upper in ends]):
+        where = f" in {_seasons(fit, vague)}" * (len(vague) > 1)
+        yield (
+            f"The data leave the total{where} uncertain by more than a factor of {VAGUE}, so the prior is doing much "
+            "of the work. See how much with --sensitivity."
+        )

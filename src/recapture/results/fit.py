@@ -1,0 +1,185 @@
+"""The result of fitting a model to one or more seasons."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from recapture.arrays import Floats, Mask
+from recapture.data.season import Season
+from recapture.errors import InputError, unknown
+from recapture.models.assembly import Assembly
+from recapture.models.model import Model
+from recapture.models.priors import Prior
+from recapture.models.survey import Survey
+from recapture.options.fitting import FitOptions
+from recapture.results.quantities import Catalogue, Quantity, add_up
+from recapture.results.statistics import batches, summarise_all
+from recapture.results.stopping import Diagnostics, Mixing
+from recapture.summary import Summary
+
+if TYPE_CHECKING:
+    import xarray
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """Draws from the posterior, with the data, model and options that gave them.
+
+    Attributes
+    ----------
+    table
+        The seasons as they were read, before anything was dropped.
+    options
+        With the seed that was used.
+    draws
+        Arrays whose first two axes are chain and draw. Strata of several seasons lie end to end, as in `survey`.
+        `unmarked`, `capture_probability` and `capture_trend` (logit p less its noise) are by stratum,
+        `group_unmarked` by group and stratum, `marks` by season, and `travel` by trial and lag.
+        The rest are single parameters.
+
+    Examples
+    --------
+    >>> fit = recapture.fit("examples/season.csv", seed=1)
+    >>> fit["total_unmarked"].median
+    >>> fit.total(first=20, last=25).mean()
+    """
+
+    table: tuple[Season, ...]
+    options: FitOptions
+    catalogue: Catalogue
+    draws: Mapping[str, Floats]
+    diagnostics: Diagnostics
+    warnings: tuple[str, ...] = ()
+    mixing: Mixing | None = None
+    _summaries: dict[str, Summary] = field(default_factory=dict, init=False)
+
+    @property
+    def assembly(self) -> Assembly:
+        """The model as laid over all the seasons that were used, reported or not."""
+        return self.catalogue.assembly
+
+    @property
+    def model(self) -> Model:
+        return self.assembly.model
+
+    @property
+    def priors(self) -> Mapping[str, tuple[Prior, str]]:
+        """The priors that were really used, by name, each with what it is the prior of."""
+        return self.assembly.field.priors
+
+    @property
+    def survey(self) -> Survey:
+        """The reported seasons, after every drop."""
+        return self.catalogue.survey
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return self.catalogue.groups
+
+    @property
+    def converged(self) -> bool:
+        return self.diagnostics.converged
+
+    @property
+    def headline(self) -> str:
+        """Which total is the run: `population` with two sites, and otherwise `unmarked`."""
+        return "population" if self.options.two_sites else "unmarked"
+
+    @cached_property
+    def quantities(self) -> Mapping[str, Quantity]:
+        return self.catalogue.all(self.draws)
+
+    def quantity(self, name: str) -> Floats:
+        """The (chain, draw) values of one row of `summary`."""
+        if name not in self.quantities:
+            stems = dict.fromkeys(known.partition("[")[0] for known in self.quantities)
+            examples = (
+                next(known for known in self.quantities if known.partition("[")[0] == s) for s in stems
+            )
+            raise unknown("quantity", name, examples)
+        return self.quantities[name].draws
+
+    def summaries(self, *names: str) -> dict[str, Summary]:
+        """The statistics of these quantities, or of all."""
+        names = names or tuple(self.quantities)
+        if new := [name for name in dict.fromkeys(names) if name not in self._summaries]:
+            draws = [self.quantity(name) for name in new]
+            moments = np.array([self.quantities[name].moments for name in new])
+            mixing = self.mixing
+            if mixing is None or not set(mixing.names).issuperset(new):
+                mixing = Mixing.of({name: self.quantities[name] for name in new})
+            place = pd.Index(mixing.names).get_indexer(pd.Index(new))
+            for batch in batches(draws):
+                known = moments[batch], mixing.size[place[batch]], mixing.rhat[place[batch]]
+                found = summarise_all(np.stack(draws[batch]), self.options.level, *known)
+                self._summaries.update(zip(new[batch], found, strict=True))
+        return {name: self._summaries[name] for name in names}
+
+    def __getitem__(self, name: str) -> Summary:
+        return self.summaries(name)[name]
+
+    def summary(self, *names: str) -> pd.DataFrame:
+        """A row for each of these quantities, or for all: the totals, the parameters, then the strata."""
+        rows = {name: asdict(summary) for name, summary in self.summaries(*names).items()}
+        return pd.DataFrame.from_dict(rows, orient="index", dtype=float).rename_axis("quantity")
+
+    def season_number(self, season: object = None) -> int:
+        """A season's place among those reported. It need not be named where there is only one."""
+        if season is None and len(self.survey.seasons) > 1:
+            raise InputError("This fit has several seasons. Say which one is meant.")
+        return 0 if season is None else self.survey.season_number(season)
+
+    def fish(self, group: str | None = None, season: object = None) -> Floats:
+        """Unmarked fish of one season, and of one group or all, as (chain, draw, stratum)."""
+        span = self.survey.span(self.season_number(season))
+        if group is None:
+            return self.draws["unmarked"][..., span]
+        if group not in self.groups:
+            raise unknown("group", group, self.groups)
+        return self.draws["group_unmarked"][:, :, self.groups.index(group), span]
+
+    def total(
+        self, group: str | None = None, season: object = None, first: object = None, last: object = None
+    ) -> Floats:
+        """The (chain, draw) values of the unmarked fish from stratum `first` to `last`, both included."""
+        strata = self.survey.seasons[self.season_number(season)]
+        start, end = (
+            0 if first is None else strata.index(first),
+            len(strata) - 1 if last is None else strata.index(last),
+        )
+        if start > end:
+            raise InputError(f"Stratum {first} comes after stratum {last}.")
+        return add_up(self.fish(group, season)[..., start : end + 1])
+
+    def share(self, weights: Floats | Mask, season: object = None) -> float:
+        """The median share of a season's unmarked fish that these weights, one for each stratum, pick out."""
+        fish = self.fish(season=season)
+        chosen = add_up(fish * weights[self.survey.span(self.season_number(season))])
+        return float(np.median(chosen / np.maximum(add_up(fish), 1)))
+
+    def share_not_fished(self, season: object = None) -> float:
+        """The share of the total that passed when the trap was out, or when its catch is not known."""
+        return self.share(1 - self.survey.effort * self.survey.counted, season)
+
+    def share_without_trial(self, season: object = None) -> float:
+        """The share of the total from strata whose capture probability was neither measured nor known."""
+        return self.share(
+            (~self.assembly.tested & np.isnan(self.assembly.known_p))[self.assembly.shown], season
+        )
+
+    @cached_property
+    def posterior(self) -> xarray.Dataset:
+        """The draws, labelled, in ArviZ's layout."""
+        from recapture.results.labelled import labelled
+
+        return labelled(self)
+
+    def __repr__(self) -> str:
+        verdict = "converged" if self.converged else "NOT converged"
+        return f"<Fit of {self.model.name} to {len(self.survey)} strata, {verdict}>"

@@ -1,0 +1,78 @@
+"""The one way to fit a model to seasons."""
+
+import json
+import secrets
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from recapture.data.season import Season
+from recapture.data.table import Table, read_seasons
+from recapture.errors import InputError
+from recapture.models.assembly import Assembly
+from recapture.models.model import Model
+from recapture.models.setup import set_up
+from recapture.options.fitting import FitOptions
+from recapture.results.cautions import cautions
+from recapture.results.fit import Fit
+from recapture.results.quantities import Catalogue
+from recapture.results.sampling import Progress, sample
+from recapture.results.stopping import Goal
+
+_USUAL = Goal()
+
+
+def fit(
+    source: Table, model: str | Model = "smooth", *, progress: Progress | None = None, **options: Any
+) -> Fit:
+    """Estimate how many fish passed.
+
+    Parameters
+    ----------
+    source
+        A season table: a file or a DataFrame.
+    model
+        `smooth`, `btspas`, `hierarchical`, `stratified`, `pooled`, or a `Model` built from parts.
+    progress
+        Called often with a stage and the share of it that is done. An exception that it raises stops the fit.
+    **options
+        Any option of `recapture fit`, with `_` for `-`.
+
+    Examples
+    --------
+    >>> result = fit("examples/season.csv", drop_marks=[18], covariate="log(flow)", seed=1)
+    >>> result.summary("total_unmarked")
+    """
+    chosen = fit_options({**options, "model": None if isinstance(model, Model) else model})
+    return fit_seasons(
+        read_seasons(source, chosen), chosen, model if isinstance(model, Model) else None, progress
+    )
+
+
+def fit_options(given: dict[str, Any]) -> FitOptions:
+    """Options from keywords, with starting values read in, so that the options alone repeat the fit."""
+    init = given.get("init")
+    if isinstance(init, dict | list):
+        init = json.dumps(init, default=list)
+    elif init is not None and not str(init).lstrip().startswith(("{", "[")):
+        try:
+            init = " ".join(Path(init).read_text(encoding="utf-8-sig").split())
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"Cannot read the starting values: {error}.") from None
+    return FitOptions.of({**given, "init": init})
+
+
+def fit_seasons(
+    table: tuple[Season, ...],
+    options: FitOptions,
+    model: Model | None = None,
+    progress: Progress | None = None,
+    goal: Goal = _USUAL,
+) -> Fit:
+    """Fit seasons that are already read. A `goal` that looks only at the totals also skips the warnings."""
+    if options.seed is None:
+        options = replace(options, seed=secrets.randbelow(1_000_000))
+    catalogue = Catalogue(Assembly(set_up(table, options, model)))
+    draws, diagnostics, mixing = sample(catalogue, options, goal, progress or (lambda stage, share: None))
+    result = Fit(table, options, catalogue, draws, diagnostics, mixing=mixing)
+    return replace(result, warnings=tuple(cautions(result))) if goal.others else result

@@ -1,0 +1,66 @@
+"""A fit's draws as an xarray Dataset."""
+
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import xarray
+
+from recapture.arrays import Floats
+
+if TYPE_CHECKING:
+    from recapture.results.fit import Fit
+
+
+def labelled(fit: "Fit") -> xarray.Dataset:
+    """With several seasons, a stratum that a season lacks is NaN.
+
+    Dated strata of several seasons are numbered by their place in the year, with their dates in `date`.
+    """
+    survey, several = fit.survey, len(fit.survey.seasons) > 1
+    strata = [stratum for season in survey.seasons for stratum in season.strata]
+    dated = isinstance(strata[0], date)
+    coordinates: dict[str, Any] = {
+        "chain": np.arange(fit.diagnostics.chains),
+        "draw": np.arange(fit.diagnostics.draws),
+    }
+    column = np.arange(len(survey))
+    if not several:
+        coordinates["stratum"] = pd.to_datetime(strata) if dated else strata
+    elif dated:
+        column = np.floor((survey.day - survey.day.min()) / survey.stratum_days + 1e-6).astype(int)
+        dates = np.full((len(survey.seasons), column.max() + 1), np.datetime64("NaT", "ns"))
+        dates[survey.season_of, column] = strata
+        coordinates |= {"stratum": 1 + np.arange(column.max() + 1), "date": (("season", "stratum"), dates)}
+    else:
+        coordinates["stratum"] = pd.unique(np.array(strata)[np.argsort(survey.day, kind="stable")])
+        column = pd.Index(coordinates["stratum"]).get_indexer(pd.Index(strata))
+    by_season = ("season",) * several
+    if several:
+        coordinates["season"] = [season.name for season in survey.seasons]
+
+    def by_stratum(values: Floats, *axes: str, where: Any = slice(None)) -> tuple[tuple[str, ...], Floats]:
+        if several or not isinstance(where, slice):
+            shape = *values.shape[:-1], len(survey.seasons), column.max() + 1
+            grid = np.full(shape, np.nan, values.dtype)
+            grid[..., survey.season_of[where], column[where]] = values
+            values = grid if several else grid[..., 0, :]
+        return ("chain", "draw", *axes, *by_season, "stratum"), values
+
+    variables: dict[str, Any] = {}
+    for kind in ("unmarked", "population"):
+        names = (fit.catalogue.total_name(kind, season) for season in range(len(survey.seasons)))
+        totals = np.stack([fit.quantity(name) for name in names], axis=-1)
+        variables[f"total_{kind}"] = ("chain", "draw", *by_season), totals if several else totals[..., 0]
+    for name, values in fit.draws.items():
+        if name == "marks":
+            variables[name] = ("chain", "draw", *by_season), values if several else values[..., 0]
+        elif name == "group_unmarked":
+            variables[name], coordinates["group"] = by_stratum(values, "group"), list(fit.groups)
+        elif name == "travel":
+            variables[name] = by_stratum(values.swapaxes(2, 3), "lag", where=survey.trials)
+            coordinates["lag"] = np.arange(values.shape[3])
+        else:
+            variables[name] = (("chain", "draw"), values) if values.ndim == 2 else by_stratum(values)
+    return xarray.Dataset(variables, coordinates)

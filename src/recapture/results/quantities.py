@@ -1,0 +1,83 @@
+"""The names of what a fit reports, and the draws behind each name."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from recapture.arrays import Floats
+from recapture.models.assembly import Assembly
+from recapture.models.capture import BetaCapture
+from recapture.models.runs import IndependentRun
+from recapture.models.survey import Survey
+
+
+class Quantity(NamedTuple):
+    """(chain, draw) values, and how many of the posterior's moments are known to exist."""
+
+    draws: Floats
+    moments: float = np.inf
+
+
+class Catalogue:
+    """Names such as `total_unmarked`, `total_wild[2016]`, `unmarked[41]`, `wild[2016:41]` and `run_noise`."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        self.assembly = assembly
+        self.survey = Survey(tuple(assembly.survey.seasons[number] for number in assembly.setup.reported))
+        self.groups = assembly.census.names if len(assembly.census.names) > 1 else ()
+
+    def total_name(self, kind: str, season: int = 0) -> str:
+        return f"total_{kind}" + f"[{self.survey.seasons[season].name}]" * (len(self.survey.seasons) > 1)
+
+    def totals(self, draws: Mapping[str, Floats]) -> dict[str, Quantity]:
+        totals = {}
+        for season in range(len(self.survey.seasons)):
+            span = self.survey.span(season)
+            unmarked, moments = add_up(draws["unmarked"][..., span]), self.moments[span].min()
+            sums = {"unmarked": unmarked, "population": unmarked + draws["marks"][..., season]}
+            sums |= {
+                name: add_up(draws["group_unmarked"][..., g, span]) for g, name in enumerate(self.groups)
+            }
+            totals |= {
+                self.total_name(kind, season): Quantity(total, moments) for kind, total in sums.items()
+            }
+        return totals
+
+    def all(self, draws: Mapping[str, Floats]) -> dict[str, Quantity]:
+        scalars = {name: Quantity(values) for name, values in draws.items() if values.ndim == 2}
+        series = {"unmarked": draws["unmarked"], "capture_probability": draws["capture_probability"]}
+        series |= {name: draws["group_unmarked"][:, :, g] for g, name in enumerate(self.groups)}
+        return (
+            self.totals(draws)
+            | scalars
+            | {
+                f"{name}[{label}]": Quantity(
+                    values[..., i], np.inf if name == "capture_probability" else self.moments[i]
+                )
+                for name, values in series.items()
+                for i, label in enumerate(self.survey.labels)
+            }
+        )
+
+    @cached_property
+    def moments(self) -> Floats:
+        """Under the 1/U prior, moment k of a stratum's U exists only where its recaptures plus a exceed k."""
+        assembly, capture = self.assembly, self.assembly.model.capture
+        if not isinstance(assembly.model.run, IndependentRun):
+            return np.full(len(self.survey), np.inf)
+        survey = assembly.survey
+        counts = np.nan_to_num(survey.recaptured) * survey.trials[:, None]
+        recaptured = np.bincount(assembly.recovery[:, : counts.shape[1]].ravel(), counts.ravel(), len(survey))
+        weight = recaptured + 1
+        if isinstance(capture, BetaCapture):
+            weight = np.bincount(capture.units(survey), recaptured)[capture.units(survey)] + capture.capture.a
+        certain = (np.nansum(assembly.census.catch, axis=0) == 0) | ~np.isnan(assembly.known_p)
+        return np.where(certain, np.inf, np.ceil(weight) - 1)[assembly.shown]
+
+
+def add_up(fish: Floats) -> Floats:
+    """Sum over the last axis, less the strata that the model cannot estimate, which are NaN in every draw."""
+    known = ~np.isnan(fish[0, 0])
+    return np.asarray(fish.sum(axis=-1) if known.all() else fish[..., known].sum(axis=-1))

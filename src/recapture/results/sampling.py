@@ -1,0 +1,145 @@
+"""Drawing from a model until the draws are enough."""
+
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from recapture.arrays import Floats
+from recapture.errors import InputError
+from recapture.models.assembly import Assembly
+from recapture.models.starts import starting_values
+from recapture.options.fitting import FitOptions
+from recapture.results.quantities import Catalogue
+from recapture.results.stopping import Diagnostics, Goal, Mixing
+
+Progress = Callable[[str, float], None]
+Draws = dict[str, Floats]
+Blocks = Iterator[tuple[list[Draws], float]]
+
+MOST_VALUES = 250_000_000
+KEPT_PER_TOTAL = 3
+COMPILING = "Compiling the sampler for this computer. This happens once, and takes some seconds."
+
+
+def sample(
+    catalogue: Catalogue, options: FitOptions, goal: Goal, progress: Progress
+) -> tuple[Draws, Diagnostics, Mixing]:
+    """Draws by name, each as (chain, draw, ...). `options.seed` must be set."""
+    assembly, chains = catalogue.assembly, options.chains
+    count = options.draws or max(math.ceil((4 if assembly.exact else 1.7) * goal.totals / chains), 20)
+    per_draw = len(assembly.shown) * (2 + len(catalogue.groups) + assembly.survey.recaptured.shape[1])
+    if count * chains * per_draw > MOST_VALUES:
+        raise InputError(
+            f"{chains} chains of {count:,} draws would hold more than the limit of {MOST_VALUES:,} numbers. "
+            "Ask for fewer --draws, with --thin for longer chains, or report one --season."
+        )
+    if options.draws:
+        goal = replace(goal, totals=min(goal.totals, goal.others or goal.totals))
+
+    with ThreadPoolExecutor(options.threads or os.cpu_count()) as executor:
+        source = (_Exact if assembly.exact else _Sampled)(assembly, options, executor)
+        burn_in = source.warm_up(goal.burn_in if options.burn_in is None else options.burn_in, progress)
+        thin, seconds, iterations, held = 1 if assembly.exact else options.thin, 0.0, 0, _Held(chains)
+        while True:
+            for blocks, spent in source.blocks(count - held.count, thin):
+                held.add(blocks, count)
+                seconds, iterations = seconds + spent, iterations + thin * len(blocks[0]["unmarked"])
+                progress("Sampling", held.count / count)
+            mixing = Mixing.of((catalogue.all if goal.others else catalogue.totals)(held.draws()), executor)
+            shortfall = mixing.shortfall(goal)
+            if shortfall <= 1 or options.draws or iterations >= source.limit * options.thin:
+                break
+            wanted = count * min(max(1.15 * shortfall, 1.3), 4)
+            step = math.ceil(wanted * chains / (KEPT_PER_TOTAL * goal.totals))
+            held.thin_out(step)
+            count, thin = max(math.ceil(wanted / step), held.count + 1), thin * step
+
+    size = np.where(np.isnan(mixing.size), np.inf, mixing.size)
+    diagnostics = Diagnostics(
+        converged=shortfall <= 1,
+        min_ess=min(float(size.min()), count * chains * math.log10(count * chains)),
+        max_rhat=float(np.nanmax([1, *mixing.rhat])),
+        sampling_cpu_seconds=seconds,
+        slowest=mixing.names[size.argmin()],
+        chains=chains,
+        draws=count,
+        iterations=iterations,
+        burn_in=burn_in,
+        thin=thin,
+        exact=assembly.exact,
+    )
+    return held.draws(), diagnostics, mixing
+
+
+class _Held:
+    """The draws so far, stored quantity by quantity since that is how they are read."""
+
+    def __init__(self, chains: int) -> None:
+        self.chains, self.count = chains, 0
+        self.arrays: Draws = {}
+
+    def add(self, blocks: list[Draws], room: int) -> None:
+        """Append blocks of (draw, ..., chain) that lie side by side in the chains."""
+        start, self.count = self.count, self.count + len(blocks[0]["unmarked"])
+        for name, first in blocks[0].items():
+            if (old := self.arrays.get(name)) is None or old.shape[-1] != room:
+                self.arrays[name] = np.empty((*first.shape[1:-1], self.chains, room), first.dtype)
+                if old is not None:
+                    self.arrays[name][..., :start] = old
+            parts = [np.moveaxis(block[name], 0, -1) for block in blocks]
+            np.concatenate(parts, axis=-2, out=self.arrays[name][..., start : self.count])
+
+    def thin_out(self, step: int) -> None:
+        """Keep every `step`-th draw, counting back from the latest."""
+        first = (self.count - 1) % step
+        self.arrays = {name: values[..., first::step] for name, values in self.arrays.items()}
+        self.count = len(range(first, self.count, step))
+
+    def draws(self) -> Draws:
+        return {name: np.moveaxis(values, (-2, -1), (0, 1)) for name, values in self.arrays.items()}
+
+
+class _Exact:
+    limit = 100_000
+
+    def __init__(self, assembly: Assembly, options: FitOptions, executor: Executor) -> None:
+        self.assembly, self.chains = assembly, options.chains
+        self.generator = np.random.default_rng(options.seed)
+
+    def warm_up(self, iterations: int, progress: Progress) -> int:
+        return 0
+
+    def blocks(self, count: int, thin: int) -> Blocks:
+        length = 1 + 100_000 // (self.chains * len(self.assembly.survey))
+        for done in range(0, count, length):
+            began = time.thread_time()
+            draws = self.assembly.draw_exactly(min(length, count - done), self.chains, self.generator)
+            yield [draws], time.thread_time() - began
+
+
+class _Sampled:
+    def __init__(self, assembly: Assembly, options: FitOptions, executor: Executor) -> None:
+        from recapture.sampler.chains import Chains, on_compile
+
+        self.assembly, seed = assembly, np.random.SeedSequence(options.seed)
+        starts = starting_values(options.init, assembly, options.chains) if options.init else None
+        with on_compile(lambda: print(COMPILING, file=sys.stderr)):
+            self.chains = Chains(assembly.field.posterior(), options.chains, seed, executor, starts)
+
+    @property
+    def limit(self) -> int:
+        return self.chains.iteration_limit
+
+    def warm_up(self, iterations: int, progress: Progress) -> int:
+        for share in self.chains.warm_up(iterations):
+            progress("Warming up", share)
+        return iterations
+
+    def blocks(self, count: int, thin: int) -> Blocks:
+        return self.chains.sample(count, thin, self.assembly.derive)

@@ -1,0 +1,160 @@
+"""Chains of the kernel: starting them, tuning them in warm-up, and running them on threads."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from statistics import NormalDist
+from typing import TypeVar
+
+import numpy as np
+from numba.core import event
+
+from recapture.arrays import Floats
+from recapture.sampler.guide import Guide
+from recapture.sampler.hamiltonian import Target, Warp
+from recapture.sampler.lanes import WIDTH
+from recapture.sampler.pack import Pack, knob
+from recapture.sampler.posterior import Posterior
+from recapture.sampler.warp import fit_warp
+
+Result = TypeVar("Result")
+
+ACCEPTANCE = knob("ACC", 0.85)
+MOST_STEPS = 48
+# Shares of warm-up after each of which the guide is refitted. The last only sets the step.
+WINDOWS = (0.02, 0.02, 0.03, 0.05, 0.08, 0.15, 0.5, 0.15)
+
+
+@contextmanager
+def on_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once, if Numba finds nothing in its cache and starts to compile."""
+    waiting = [notify]
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: event.Event) -> None:
+            if waiting:
+                waiting.pop()()
+
+        def on_end(self, ended: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
+
+
+class Chains:
+    """Chains of one posterior. Their draws depend on the seed, and not on the executor's threads.
+
+    `starts` is (chain, unknowns then standard deviations), with NaN where the sampler should choose.
+    """
+
+    def __init__(
+        self,
+        posterior: Posterior,
+        chains: int,
+        seed: np.random.SeedSequence,
+        executor: Executor,
+        starts: Floats | None = None,
+    ) -> None:
+        self.chains, self.executor, self.steps = chains, executor, 4.0
+        self.guide = Guide(posterior)
+        self.packs = [Pack(self.guide, np.random.default_rng(s)) for s in seed.spawn(-(-chains // WIDTH))]
+        self.target = self._near_mode(posterior)
+        for pack in self.packs:
+            pack.generator.standard_normal(out=pack.state.position)
+            pack.state.position[: self.guide.size] /= 2
+            pack.settle(self.target)
+        if starts is not None:
+            self._start_at(starts)
+        for pack in self.packs:
+            pack.place(self.target)
+
+    @property
+    def iteration_limit(self) -> int:
+        """Where to give up: after a fixed amount of work, never of time, so that a seed repeats."""
+        return int(np.clip(5e10 / self._work_per_iteration, 3000, 100_000))
+
+    @property
+    def _work_per_iteration(self) -> float:
+        return self.steps * (len(self.guide.pattern.targets) + 30 * self.guide.size)
+
+    def warm_up(self, iterations: int) -> Iterator[float]:
+        """Adapt the guide, the warp and the step. Yields the share that is done."""
+        size, done = self.guide.size, 0
+        for window, share in enumerate(WINDOWS):
+            if not (length := round(share * iterations)):
+                continue
+            thin = 1 + length * size // 200_000
+            blocks = []
+            for count in self._blocks(-(-length // thin), thin):
+                blocks += self._each(lambda pack: pack.advance(self.target, self.steps, count, thin))  # noqa: B023
+                done += count * thin
+                yield min(done / iterations, 1)
+            self._adapt_steps(
+                [np.concatenate([a for _, a in blocks[p :: len(self.packs)]]) for p in range(len(self.packs))]
+            )
+            if window < len(WINDOWS) - 1:
+                draws = np.concatenate([draws for draws, _ in blocks])
+                spreads = np.moveaxis(draws[:, size + 1 :], 1, 0).reshape(-1, len(draws) * WIDTH)
+                self.target = self.guide.fit(draws, fit_warp(spreads, self.target.warp))
+                for pack in self.packs:
+                    pack.place(self.target)
+
+    def sample(
+        self, count: int, thin: int, use: Callable[[Floats, Floats, np.random.Generator], Result]
+    ) -> Iterator[tuple[list[Result], float]]:
+        """Hand blocks of draws to `use`, on the chains' threads; yield its results and the CPU seconds spent.
+
+        `use` gets the unknowns and the standard deviations, each as (draw, quantity, chain), and a generator.
+        """
+
+        def block(pack: Pack, count: int) -> tuple[Result, float]:
+            began = time.thread_time()
+            chains = self.chains - WIDTH * self.packs.index(pack)
+            draws = pack.advance(self.target, self.steps, count, thin)[0][..., :chains]
+            sds = self.guide.variances.lower[:, None] + np.exp(draws[:, self.guide.size + 1 :])
+            return use(draws[:, self.guide.ranks[:-1]], sds, pack.generator), time.thread_time() - began
+
+        for length in self._blocks(count, thin):
+            results = self._each(lambda pack: block(pack, length))  # noqa: B023
+            yield [result for result, _ in results], sum(seconds for _, seconds in results)
+
+    def _each(self, work: Callable[[Pack], Result]) -> list[Result]:
+        return list(self.executor.map(work, self.packs))
+
+    def _blocks(self, count: int, thin: int) -> list[int]:
+        """Blocks short enough to stay in the cache, and for Ctrl-C to be felt at once."""
+        iterations = min(knob("BLK", 60_000) / self.guide.size + 8, 1e8 / self._work_per_iteration)
+        length = max(int(iterations / thin), 1)
+        return [min(length, count - done) for done in range(0, count, length)]
+
+    def _near_mode(self, posterior: Posterior) -> Target:
+        """Take damped Gauss-Newton steps from the model's guess, at its guess of the variances."""
+        guide, pack = self.guide, self.packs[0]
+        centre = np.log(np.maximum(posterior.start_sd - guide.variances.lower, posterior.start_sd / 2))
+        scale = np.minimum(0.5, 4 / np.sqrt(np.diff(guide.rows.ends) + 1))
+        warp = Warp(np.eye(len(centre)), centre, scale, np.zeros_like(centre))
+        values = np.zeros((1, *pack.state.values.shape))
+        values[0, guide.ranks[:-1]], values[0, guide.size + 1 :] = posterior.start[:, None], centre[:, None]
+        for _ in range(6):
+            target = guide.fit(values, warp)
+            step = pack.settle(target) - values
+            values += np.clip(step, -1.5, 1.5)
+        return target
+
+    def _start_at(self, starts: Floats) -> None:
+        size = self.guide.size
+        given = np.c_[starts[:, :size], np.log(starts[:, size:] - self.guide.variances.lower)]
+        places = np.concatenate([self.guide.ranks[:-1], size + 1 + np.arange(given.shape[1] - size)])
+        for chain, start in enumerate(given):
+            known = ~np.isnan(start)
+            self.packs[chain // WIDTH].state.values[places[known], chain % WIDTH] = start[known]
+
+    def _adapt_steps(self, acceptances: list[Floats]) -> None:
+        """The energy error grows as the step squared. The worst chain counts double, so that none is stuck."""
+        by_chain = np.concatenate([acceptance.mean(axis=0) for acceptance in acceptances])
+        acceptance = np.clip((2 * by_chain.mean() + by_chain.min()) / 3, 0.01, 0.995)
+        error, wanted = (NormalDist().inv_cdf(rate / 2) for rate in (acceptance, ACCEPTANCE))
+        self.steps = float(np.clip(self.steps * np.clip(np.sqrt(error / wanted), 0.6, 2.5), 1, MOST_STEPS))
+        self.acceptance = by_chain

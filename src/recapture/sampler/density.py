@@ -1,0 +1,138 @@
+"""The exact log posterior of the unknowns, and its gradient. Compiled; results are written in place."""
+
+from typing import NamedTuple
+
+from recapture.arrays import Floats, Integers
+from recapture.sampler.elementary import exp, log, normal_density_and_tail
+from recapture.sampler.lanes import Lanes, View, broadcast, helper, if_less, view
+from recapture.sampler.posterior import Likelihood, Rows
+
+
+class Shear(NamedTuple):
+    """Straightens the ridge that a large catch makes between a log run size and its logit p.
+
+    The sampler moves x, and the model sees x less `weight` times the gap between log p and a line fitted to
+    it. The Jacobian is 1. One entry for each of the likelihood's `logs`; `partner` indexes its `logits`.
+    """
+
+    partner: Integers
+    weight: Floats
+    intercept: Floats
+    slope: Floats
+
+
+class Expectation(NamedTuple):
+    """The likelihood's working values, as lanes. `slopes` and `pulls` are derivatives on the log scale."""
+
+    factors: Floats
+    slopes: Floats
+    terms: Floats
+    pulls: Floats
+
+
+@helper
+def expect(model: Likelihood, shear: Shear, unknowns: View, work: Expectation) -> None:
+    """Shear `unknowns`, then work out every factor and term."""
+    factors, slopes, terms = view(work.factors), view(work.slopes), view(work.terms)
+    logits = len(model.logits)
+    for i in range(logits):
+        odds_against = exp(-unknowns[model.logits[i]])
+        factors[i] = 1.0 / (1.0 + odds_against)
+        factors[logits + i] = odds_against * factors[i]
+    for i in range(len(model.logs)):
+        if shear.weight[i] > 0:
+            line = shear.intercept[i] + shear.slope[i] * unknowns[model.logits[shear.partner[i]]]
+            unknowns[model.logs[i]] -= shear.weight[i] * (log(factors[shear.partner[i]]) - line)
+    for i in range(len(model.logs)):
+        factors[2 * logits + i] = exp(unknowns[model.logs[i]])
+    for i in range(len(model.intervals)):
+        mean, scale = unknowns[model.intervals[i, 0]], exp(-unknowns[model.intervals[i, 1]])
+        low, high = (model.bounds[i, 0] - mean) * scale, (model.bounds[i, 1] - mean) * scale
+        low_density, low_tail = normal_density_and_tail(low)
+        high_density, high_tail = normal_density_and_tail(high)
+        mass = if_less(low * high, 0.0, 1.0 - low_tail - high_tail, abs(low_tail - high_tail)) + 1e-200
+        factors[2 * logits + len(model.logs) + i] = mass
+        slopes[2 * i] = (low_density - high_density) * scale / mass
+        slopes[2 * i + 1] = (low * low_density - high * high_density) / mass
+    for t in range(len(model.weights)):
+        term = broadcast(model.weights[t])
+        for e in range(model.term_starts[t], model.term_starts[t + 1]):
+            term *= factors[model.factors[e]]
+        terms[t] = term
+
+
+@helper
+def log_likelihood(model: Likelihood, work: Expectation, with_value: bool) -> Lanes:
+    """Set each factor's pull. The value costs logarithms, and is 0 unless asked for."""
+    terms, pulls = view(work.terms), view(work.pulls)
+    for f in range(len(work.pulls)):
+        pulls[f] = 0.0
+    value = broadcast(0.0)
+    for s in range(len(model.released)):
+        first, end = model.sample_starts[s], model.sample_starts[s + 1]
+        expected = broadcast(0.0)
+        for t in range(model.count_starts[first], model.count_starts[end]):
+            expected += terms[t]
+        if model.released[s] > 0:
+            left = model.released[s] - expected
+            left = if_less(left, 1e-200, 1e-200, left)
+            cost = model.missed[s] / left
+            if with_value:
+                value += model.missed[s] * log(left)
+        else:
+            cost = broadcast(1.0)
+            value -= expected
+        for c in range(first, end):
+            pull = -cost
+            if model.counts[c] > 0:
+                mean = broadcast(1e-300)
+                for t in range(model.count_starts[c], model.count_starts[c + 1]):
+                    mean += terms[t]
+                pull += model.counts[c] / mean
+                if with_value:
+                    value += model.counts[c] * log(mean)
+            for t in range(model.count_starts[c], model.count_starts[c + 1]):
+                share = pull * terms[t]
+                for e in range(model.term_starts[t], model.term_starts[t + 1]):
+                    pulls[model.factors[e]] += share
+    return value
+
+
+@helper
+def add_likelihood_gradient(model: Likelihood, shear: Shear, work: Expectation, gradient: View) -> None:
+    """Add the pulls to the prior's gradient, and carry the sum back through the shear."""
+    factors, slopes, pulls = view(work.factors), view(work.slopes), view(work.pulls)
+    logits = len(model.logits)
+    for i in range(logits):
+        gradient[model.logits[i]] += pulls[i] * factors[logits + i] - pulls[logits + i] * factors[i]
+    for i in range(len(model.logs)):
+        gradient[model.logs[i]] += pulls[2 * logits + i]
+        if shear.weight[i] > 0:
+            bend = shear.weight[i] * (factors[logits + shear.partner[i]] - shear.slope[i])
+            gradient[model.logits[shear.partner[i]]] -= bend * gradient[model.logs[i]]
+    for i in range(len(model.intervals)):
+        pull = pulls[2 * logits + len(model.logs) + i]
+        gradient[model.intervals[i, 0]] += pull * slopes[2 * i]
+        gradient[model.intervals[i, 1]] += pull * slopes[2 * i + 1]
+
+
+@helper
+def log_prior(
+    rows: Rows, precisions: View, unknowns: View, gradient: View, precision_gradient: View
+) -> Lanes:
+    """The Gaussian rows, less their normaliser. Adds to `gradient` and sets `precision_gradient`."""
+    value, first = broadcast(0.0), 0
+    for k in range(len(rows.ends)):
+        squares, precision = broadcast(0.0), precisions[k]
+        for r in range(first, rows.ends[k]):
+            residual = broadcast(0.0)
+            for e in range(rows.starts[r], rows.starts[r + 1]):
+                residual += rows.weights[e] * unknowns[rows.unknowns[e]]
+            squares += residual * residual
+            pull = precision * residual
+            for e in range(rows.starts[r], rows.starts[r + 1]):
+                gradient[rows.unknowns[e]] -= pull * rows.weights[e]
+        precision_gradient[k] = -0.5 * squares
+        value -= 0.5 * precision * squares
+        first = rows.ends[k]
+    return value

@@ -1,0 +1,84 @@
+"""What the sampler is handed: a model is these arrays, never code."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from recapture.arrays import Floats, Integers
+
+
+class Rows(NamedTuple):
+    """The Gaussian prior, as a sparse matrix: each row times (unknowns, -1) is Normal(0, its sd).
+
+    Rows are sorted by variance: those of variance k end at `ends[k + 1]`, after `ends[0]` rows with sd 1.
+    The density's normaliser is taken to be the product of the rows' own, which holds when each row introduces
+    one new unknown or one observation.
+    """
+
+    starts: Integers
+    unknowns: Integers
+    weights: Floats
+    ends: Integers
+
+
+class Variances(NamedTuple):
+    """The priors of the standard deviations.
+
+    Above `lower[k]`, the log density of sd k is `terms[k]` times (log sd, sd^-2, sd^-1, sd, sd^2).
+    """
+
+    lower: Floats
+    terms: Floats
+
+
+class Likelihood(NamedTuple):
+    """Counts whose means are sums of terms, each a weight times a product of factors.
+
+    The factors are, in order: the inverse logit of each unknown in `logits`; one minus each of those; the
+    exponential of each unknown in `logs`; and, for each pair (mean, log sd) of unknowns in `intervals`, the
+    Normal probability between `bounds`.
+
+    Counts come in samples. A sample with `released` above 0 is multinomial, and `missed` of its fish were in
+    none of its counts. In any other sample the counts are Poisson. Each `*_starts` array slices the level below.
+    """
+
+    logits: Integers
+    logs: Integers
+    intervals: Integers
+    bounds: Floats
+    factors: Integers
+    term_starts: Integers
+    weights: Floats
+    count_starts: Integers
+    counts: Floats
+    sample_starts: Integers
+    released: Floats
+    missed: Floats
+
+
+class Posterior(NamedTuple):
+    """A model to sample. `start` and `start_sd` are rough guesses at the unknowns and standard deviations."""
+
+    rows: Rows
+    variances: Variances
+    likelihood: Likelihood
+    start: Floats
+    start_sd: Floats
+
+
+def indices(values: object) -> Integers:
+    """Unsigned, so that compiled code need not allow for negative indices."""
+    return np.array(values, np.uint32, order="C")
+
+
+def starts_of(lengths: object) -> Integers:
+    return indices(np.concatenate([[0], np.cumsum(np.asarray(lengths))]))
+
+
+def owners(starts: Integers) -> Integers:
+    """For each item, the number of the slice that holds it."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
+def factor_count(likelihood: Likelihood) -> int:
+    return 2 * len(likelihood.logits) + len(likelihood.logs) + len(likelihood.intervals)

@@ -1,0 +1,154 @@
+"""A fit in words and tables, for the terminal, the report and the page."""
+
+import numpy as np
+
+from recapture.results.fit import Fit
+from recapture.results.record import operating_span, season_record
+from recapture.results.statistics import interval_of
+from recapture.summary import Summary
+from recapture.views import terminal, words
+
+Grid = tuple[list[str], list[list[str]]]
+
+
+def estimate(summary: Summary, level: float, write: words.Format = words.count) -> str:
+    ends = words.interval(summary.lower, summary.upper, write)
+    return f"{write(summary.median)} ({words.percent(level)} interval {ends})"
+
+
+def answer(fit: Fit, number: int = 0) -> list[str]:
+    """One season's result, a sentence a line. The first is the headline."""
+    row, level, season = season_record(fit, number), fit.options.level, fit.survey.seasons[number]
+    where = (
+        "in the fished strata only"
+        if row["fished_strata_only"]
+        else f"in strata {season.strata[0]} to {season.strata[-1]}"
+    )
+    where += f" of season {season.name}" * (season.name is not None)
+    labels = {"unmarked": "Unmarked fish", "population": "Population (unmarked and marked fish)"}
+    other = "unmarked" if fit.headline == "population" else "population"
+    lines = [
+        f"{labels[fit.headline]} {where}: {estimate(row[fit.headline], level)}.",
+        f"{labels[other]}: {estimate(row[other], level)}."
+        + " That is the run only if fish were marked at another site." * (other == "population"),
+        *(f"{name}: {estimate(total, level)}." for name, total in row["groups"].items()),
+    ]
+    if span := operating_span(fit, number):
+        lines.append(
+            f"Unmarked fish in strata {span[0]} to {span[1]}, without the unfished ends: "
+            f"{estimate(row['unmarked_while_operating'], level)}."
+        )
+    lines.append(
+        f"Of the unmarked fish, {row['share_not_fished']:.0%} are extrapolated to time not fished, and "
+        f"{row['share_without_trial']:.0%} are from strata with no trial."
+    )
+    return lines
+
+
+def seasons_grid(fit: Fit) -> Grid:
+    span = f"{words.percent(fit.options.level)} interval"
+    other = "unmarked" if fit.headline == "population" else "population"
+    headers = [
+        "Season",
+        fit.headline.capitalize(),
+        span,
+        "CV",
+        other.capitalize(),
+        *fit.groups,
+        "Not fished",
+        "Trials",
+        "Note",
+    ]
+    rows = []
+    for number, season in enumerate(fit.survey.seasons):
+        row = season_record(fit, number)
+        total, variation = row[fit.headline], row["coefficient_of_variation"]
+        notes = {
+            "borrowed": row["borrowed"],
+            "never fished": not season.counted.any(),
+            "fished strata only": row["fished_strata_only"],
+        }
+        rows.append(
+            [
+                str(season.name),
+                words.count(total.median),
+                words.interval(total.lower, total.upper),
+                "-" if variation is None else f"{variation:.0%}",
+                *(words.count(summary.median) for summary in (row[other], *row["groups"].values())),
+                f"{row['share_not_fished']:.0%}",
+                str(season.trials.sum()),
+                ", ".join(note for note, holds in notes.items() if holds),
+            ]
+        )
+    return headers, rows
+
+
+def strata_grid(fit: Fit, number: int = 0) -> Grid:
+    season, level = fit.survey.seasons[number], fit.options.level
+    fish = interval_of(fit.fish(season=season.name), level).T
+    capture = interval_of(fit.draws["capture_probability"][..., fit.survey.span(number)], level).T
+    observed = {
+        "Marked": np.where(season.trials, season.marked, np.nan),
+        "Recaptured": np.where(season.trials, np.nansum(season.recaptured, axis=1), np.nan),
+        "Catch": np.where(season.counted, np.nansum(list(season.catch.values()), axis=0), np.nan),
+    }
+    columns = {
+        name: ["-" if np.isnan(v) else words.whole(v) for v in values] for name, values in observed.items()
+    }
+    if (season.effort[season.counted] != 1).any():
+        columns["Fished"] = [f"{effort:.0%}" for effort in season.effort]
+    span = f"{words.percent(level)} interval"
+    rows = [
+        [
+            str(stratum),
+            *cells,
+            *_cells(passed, words.count),
+            *_cells(p, lambda value: words.probability(value, 2)),
+        ]
+        for stratum, passed, p, *cells in zip(season.strata, fish, capture, *columns.values(), strict=True)
+    ]
+    return ["Stratum", *columns, "Passed", span, "Capture", span], rows
+
+
+def _cells(ends: list[float], write: words.Format) -> list[str]:
+    lower, median, upper = ends
+    return ["-", "-"] if np.isnan(median) else [write(median), words.interval(lower, upper, write)]
+
+
+def priors_grid(fit: Fit) -> Grid:
+    return ["Prior", "Value", "Of"], [
+        [name, str(prior), meaning] for name, (prior, meaning) in fit.priors.items()
+    ]
+
+
+def parameters_grid(fit: Fit) -> Grid:
+    names = [name for name, values in fit.draws.items() if values.ndim == 2]
+    rows = [
+        [name, *_cells(interval_of(fit.draws[name], fit.options.level).tolist(), words.number)]
+        for name in names
+    ]
+    return ["Parameter", "Median", f"{words.percent(fit.options.level)} interval"], rows
+
+
+def verdict(fit: Fit) -> str:
+    about = fit.diagnostics
+    if about.exact and about.converged:
+        return f"Converged: {about.chains * about.draws:,} exact, independent draws. Seed {fit.options.seed}."
+    return (
+        f"{'Converged' if about.converged else 'NOT CONVERGED'}: R-hat at most {about.max_rhat:.3f}, and at least "
+        f"{about.min_ess:,.0f} effective draws, from {about.chains} chain{'s' * (about.chains > 1)} of "
+        f"{about.iterations:,} iterations. Seed {fit.options.seed}."
+    )
+
+
+def fit_text(fit: Fit) -> str:
+    """The details first and the answer last, where a terminal leaves it in view."""
+    several, parameters = len(fit.survey.seasons) > 1, parameters_grid(fit)
+    return terminal.paragraphs(
+        terminal.wrapped(f"Model {fit.model.name}. {fit.model.describe()}"),
+        terminal.table(*priors_grid(fit), left=3),
+        terminal.table(*parameters) if parameters[1] else None,
+        terminal.table(*(seasons_grid(fit) if several else strata_grid(fit))),
+        "Add --season for one season's strata." if several else "\n".join(answer(fit)),
+        verdict(fit),
+    )
