@@ -75,13 +75,15 @@ def _lognormal_travel(season: Season) -> Part:
     priors = gamma_precision("travel_location", 1, 0.01) + gamma_precision("travel_scale", 1, 0.1)
     return priors + Part(
         f"""
-        travel_location ~ dnorm(0, 1 / 16)
-        travel_scale ~ dnorm(0, 1 / 16)
+        # Bounds at 10 sd keep these from the glm module, which would otherwise give up the spline's block.
+        travel_location ~ dnorm(0, 1 / 16) T(-40, 40)
+        travel_scale ~ dnorm(0, 1 / 16) T(-40, 40)
         for (t in 1:trials) {{
             location[t] ~ dnorm(travel_location, travel_location_precision)
             log_scale[t] ~ dnorm(travel_scale, travel_scale_precision)
             # Upper tails, since a difference of values near 1 would round a long lag's share to 0.
-            slower[t, 1:(span[t] + 1)] <- pnorm((location[t] - edge[1:(span[t] + 1)]) / exp(log_scale[t]), 0, 1)
+            slower[t, 1:(span[t] + 1)] <-
+                pnorm((location[t] - edge[1:(span[t] + 1)]) / exp(log_scale[t]), 0, 1)
             share[t, 1:span[t]] <- slower[t, 1:span[t]] - slower[t, 2:(span[t] + 1)]
         }}
         for (t in 1:{inside}) {{

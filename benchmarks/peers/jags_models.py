@@ -38,15 +38,19 @@ def btspas(season: Season, **sampling: int) -> Draws:
     return fit(season, model, **sampling)
 
 
-def btspas_rounded(season: Season, **sampling: int) -> Draws:
-    """In the form that the R package uses, for timing. It has no clipped fish."""
+def btspas_rounded(season: Season, *, sheared: bool = True, **sampling: int) -> Draws:
+    """With the R package's likelihood, for timing. It has no clipped fish.
+
+    Without `sheared`, which samples log(U * p), it mixes far worse on Trinity than the R package does,
+    and so would flatter any sampler that is timed against it.
+    """
     if season.clipped:
         raise ValueError("The rounded form has no clipped fish; use btspas.")
     start = season.rough_log_catch - np.log(season.rough_p)[season.present.nonzero()[1]]
     model = (
         _btspas_shared(season, tuned=False)
         + parts.spline_by_coefficients(priors.segment_bases(season), start)
-        + parts.rounded_run_and_catch(season, start)
+        + parts.rounded_run_and_catch(season, start, sheared=sheared)
     )
     return fit(season, model, **sampling)
 

@@ -133,8 +133,14 @@ def spline_by_coefficients(bases: list[np.ndarray], start: np.ndarray) -> Part:
         """
         for (k in firsts) { b[k] ~ dnorm(0, 1.0E-6) }
         for (k in others) { b[k] ~ dnorm(2 * b[k - 1] - b[k - 2], spline_precision) }
-        curve <- design %*% b""",
-        {"design": design, "firsts": np.flatnonzero(place < 2) + 1, "others": np.flatnonzero(place > 1) + 1},
+        for (j in 1:cells) { curve[j] <- inprod(design[j, low[j]:high[j]], b[low[j]:high[j]]) }""",
+        {
+            "design": design,
+            "low": (design > 0).argmax(axis=1) + 1,
+            "high": design.shape[1] - (design[:, ::-1] > 0).argmax(axis=1),
+            "firsts": np.flatnonzero(place < 2) + 1,
+            "others": np.flatnonzero(place > 1) + 1,
+        },
         {"b": start @ design / design.sum(axis=0)},
     )
 
@@ -184,15 +190,16 @@ def poisson_catch(season: Season) -> Part:
     return _counts(season) + Part(f"for (k in 1:counts) {{ count[k] ~ dpois({mean}) }}")
 
 
-def rounded_run_and_catch(season: Season, start: np.ndarray) -> Part:
-    """BTSPAS's own form: a binomial catch from U = round(exp(log U))."""
+def rounded_run_and_catch(season: Season, start: np.ndarray, *, sheared: bool) -> Part:
+    """BTSPAS's likelihood: a binomial catch from U = round(exp(log U)). `start` is for log U."""
+    shear = " + log(p[stratum[j]])" if sheared else ""
     return _counts(season) + Part(
         f"""
         for (j in 1:cells) {{
-            log_run[j] ~ dnorm(curve[j], run_precision) T(, {LOG_RUN_LIMIT})
-            U[j] <- round(exp(log_run[j]))
+            log_count[j] ~ dnorm(curve[j]{shear}, run_precision) T(, {LOG_RUN_LIMIT}{shear})
+            U[j] <- round(exp(log_count[j]{shear.replace("+", "-")}))
         }}
         for (k in 1:counts) {{ count[k] ~ dbin(weight[k, 1] * p[stratum[cell[k, 1]]], U[cell[k, 1]]) }}""",
-        start={"log_run": start},
+        start={"log_count": season.rough_log_catch if sheared else start},
         monitor=("U",),
     )

@@ -59,8 +59,8 @@ def fit(
         "logit_p": logit(season.rough_p),
         "log_catch": season.rough_log_catch,
     }
-    settings = dict(model=model, centred=list(centred), draws=draws, tune=tune, chains=chains, seed=seed)
-    settings |= {"low_rank_modified_mass_matrix": True} | nutpie_options
+    settings = {"model": model, "centred": list(centred), "draws": draws, "tune": tune, "chains": chains}
+    settings |= {"seed": seed, "low_rank_modified_mass_matrix": True, "target_accept": 0.9} | nutpie_options
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         np.savez(folder / "data.npz", **arrays | data)
@@ -68,7 +68,9 @@ def fit(
         # Idle threads of the linear algebra spin, which would count against nutpie.
         threads = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
         script = Path(__file__).with_name("pymc_models.py")
-        subprocess.run([python, script, folder], check=True, env=os.environ | threads)
+        subprocess.run(
+            [python, "-W", "ignore::FutureWarning", script, folder], check=True, env=os.environ | threads
+        )
         with np.load(folder / "draws.npz") as saved:
             values = dict(saved)
     seconds, p, generator = float(values.pop("cpu_seconds")), values.pop("p"), np.random.default_rng(seed)
