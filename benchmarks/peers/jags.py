@@ -16,7 +16,10 @@ from .draws import Draws
 
 @dataclass(frozen=True)
 class Part:
-    """Lines of a JAGS model with their data, starting values and monitored nodes. Parts add up."""
+    """Lines of a JAGS model with their data, starting values and monitored nodes. Parts add up.
+
+    A monitored vector is written ``name[]``, since JAGS does not tell one of length 1 from a scalar.
+    """
 
     code: str = ""
     data: dict[str, Any] = field(default_factory=dict)
@@ -56,7 +59,7 @@ def run(
             "initialize",
             f"adapt {burn_in // 2}",
             f"update {burn_in - burn_in // 2}",
-            *(f"monitor {node}, thin({thin})" for node in model.monitor),
+            *(f"monitor {node.removesuffix('[]')}, thin({thin})" for node in model.monitor),
             "pwd",
             f"update {draws * thin}",
             "pwd",
@@ -65,7 +68,7 @@ def run(
         ]
         (folder / "script").write_text("\n".join(script))
         seconds = _execute(folder)
-        return Draws(_read_coda(folder, chains, draws), seconds)
+        return Draws(_read_coda(folder, model.monitor, chains, draws), seconds)
 
 
 def _dump(values: dict[str, Any]) -> str:
@@ -95,13 +98,13 @@ def _execute(folder: Path) -> float:
     return clock[1] - clock[0]
 
 
-def _read_coda(folder: Path, chains: int, draws: int) -> dict[str, np.ndarray]:
+def _read_coda(folder: Path, monitor: tuple[str, ...], chains: int, draws: int) -> dict[str, np.ndarray]:
     labels = [line.split()[0] for line in (folder / "CODAindex.txt").read_text().splitlines()]
     nodes = np.array([label.partition("[")[0] for label in labels])
     files = [folder / f"CODAchain{chain}.txt" for chain in range(1, chains + 1)]
     columns = [pd.read_csv(file, sep=r"\s+", header=None, usecols=[1]).to_numpy(float) for file in files]
     table = np.reshape(columns, (chains, len(labels), draws)).transpose(0, 2, 1)
     return {
-        node: table[..., labels.index(node) if node in labels else nodes == node]
+        node: table[..., nodes == node if f"{node}[]" in monitor else labels.index(node)]
         for node in dict.fromkeys(nodes.tolist())
     }

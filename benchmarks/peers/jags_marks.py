@@ -64,7 +64,7 @@ def _free_travel(season: Season) -> Part:
             share[t, lags] <- left[t, lags]
         }""",
         {"later": np.zeros(np.count_nonzero(season.marked))},
-        monitor=("travel_mean",),
+        monitor=("travel_mean[]",),
     )
 
 

@@ -76,7 +76,7 @@ def regression(
     model += parts.gamma_precision("noise", 0.001, 0.001) + Part(
         f"for (i in 1:{len(y)}) {{ y[i] ~ dnorm(curve[i], noise_precision) }}",
         {"y": (y - centre) / scale, "level": 0},
-        monitor=("curve",),
+        monitor=("curve[]",),
     )
     if smoothness is None:
         model += parts.gamma_on_log_scale("spline", 0.05, 0.05, power=1)

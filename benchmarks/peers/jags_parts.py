@@ -56,7 +56,7 @@ def strata(season: Season) -> Part:
             "free": free,
             "known_p": np.nan_to_num(season.known_p),
         },
-        monitor=("p",),
+        monitor=("p[]",),
     )
 
 
@@ -109,7 +109,7 @@ def normal_capture(season: Season, mean: float, sd: float, *, tuned: bool) -> Pa
     )
     if slopes:
         code = f"for (k in 1:{slopes}) {{ slopes[k] ~ dnorm(0, 0.01) }}"
-        part += Part(code, {"covariates": season.covariates}, {"slopes": np.zeros(slopes)}, ("slopes",))
+        part += Part(code, {"covariates": season.covariates}, {"slopes": np.zeros(slopes)}, ("slopes[]",))
     return part
 
 
@@ -154,7 +154,7 @@ def sheared_run(season: Season) -> Part:
             log_run[j] <- log_catch[j] - log(p[stratum[j]])
         }""",
         start={"log_catch": season.rough_log_catch},
-        monitor=("log_run",),
+        monitor=("log_run[]",),
     )
 
 
@@ -167,7 +167,7 @@ def free_run(season: Season) -> Part:
             log_run[j] <- log_catch[j] - log(p[stratum[j]])
         }""",
         start={"log_catch": season.rough_log_catch},
-        monitor=("log_run",),
+        monitor=("log_run[]",),
     )
 
 
@@ -201,5 +201,5 @@ def rounded_run_and_catch(season: Season, start: np.ndarray, *, sheared: bool) -
         }}
         for (k in 1:counts) {{ count[k] ~ dbin(weight[k, 1] * p[stratum[cell[k, 1]]], U[cell[k, 1]]) }}""",
         start={"log_count": season.rough_log_catch if sheared else start},
-        monitor=("U",),
+        monitor=("U[]",),
     )
