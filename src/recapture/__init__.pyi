@@ -15,3 +15,4 @@ from .planning.simulation import Scenario as Scenario
 from .planning.simulation import simulate as simulate
 from .results.fit import Fit as Fit
 from .results.fitting import fit as fit
+from .results.storage import load as load

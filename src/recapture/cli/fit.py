@@ -13,7 +13,7 @@ File = Annotated[Path, typer.Argument(help="A season table: CSV, Excel or WinBUG
 
 
 @takes(FitOptions)
-def fit(file: File, options: dict[str, Any], as_json: Json = False) -> None:
+def fit(file: File, options: dict[str, Any], as_json: Json = False, save: Path | None = None) -> None:
     """Estimate how many fish passed, from a table of catches and trials."""
     from recapture.results.fitting import fit
     from recapture.results.record import record
@@ -25,6 +25,8 @@ def fit(file: File, options: dict[str, Any], as_json: Json = False) -> None:
         print_json(record(result))
     else:
         terminal.show(fit_text.fit_text(result))
+    if save:
+        result.save(save)
     warn(result.warnings)
     if not result.converged:
         raise typer.Exit(NOT_CONVERGED)

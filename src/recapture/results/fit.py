@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,14 +14,17 @@ import pandas as pd
 from recapture.arrays import Floats, Mask
 from recapture.data.season import Season
 from recapture.errors import InputError, unknown
+from recapture.files import PathLike
 from recapture.models.assembly import Assembly
 from recapture.models.model import Model
 from recapture.models.priors import Prior
 from recapture.models.survey import Survey
 from recapture.options.fitting import FitOptions
+from recapture.results.across import Trend, trend
 from recapture.results.quantities import Catalogue, Quantity, add_up
 from recapture.results.statistics import batches, summarise_all
 from recapture.results.stopping import Diagnostics, Mixing
+from recapture.results.timing import SHARES, Target, When, target, timing
 from recapture.summary import Summary
 
 if TYPE_CHECKING:
@@ -57,6 +61,7 @@ class Fit:
     diagnostics: Diagnostics
     warnings: tuple[str, ...] = ()
     mixing: Mixing | None = None
+    written_by: str | None = None
     _summaries: dict[str, Summary] = field(default_factory=dict, init=False)
 
     @property
@@ -157,6 +162,20 @@ class Fit:
             raise InputError(f"Stratum {first} comes after stratum {last}.")
         return add_up(self.fish(group, season)[..., start : end + 1])
 
+    def timing(
+        self, shares: Iterable[float] = SHARES, group: str | None = None, season: object = None
+    ) -> dict[float, When]:
+        """When each share of the unmarked fish had passed, as dates or stratum numbers."""
+        return timing(self, shares, group, season)
+
+    def target(self, count: float, group: str | None = None, season: object = None) -> Target:
+        """The chance that the run reached this many fish, and when it did."""
+        return target(self, count, group, season)
+
+    def trend(self, group: str | None = None) -> Trend:
+        """The change a year across the seasons in which the trap fished."""
+        return trend(self, group)
+
     def share(self, weights: Floats | Mask, season: object = None) -> float:
         """The median share of a season's unmarked fish that these weights, one for each stratum, pick out."""
         fish = self.fish(season=season)
@@ -179,6 +198,28 @@ class Fit:
         from recapture.results.labelled import labelled
 
         return labelled(self)
+
+    @property
+    def version(self) -> str:
+        """The version of recapture that made the draws."""
+        from importlib.metadata import version
+
+        return self.written_by or version("recapture")
+
+    @property
+    def inputs(self) -> set[str]:
+        """Where the data were read from: no output may overwrite these."""
+        return {season.source for season in self.table}
+
+    def at_level(self, level: float) -> Fit:
+        """The same draws, with intervals that hold this probability."""
+        return replace(self, options=replace(self.options, level=level))
+
+    def save(self, path: PathLike) -> Path:
+        """Write the data, model and draws to a netCDF file, which `recapture.load` and ArviZ open."""
+        from recapture.results.storage import save
+
+        return save(self, path)
 
     def __repr__(self) -> str:
         verdict = "converged" if self.converged else "NOT converged"

@@ -1,4 +1,4 @@
-"""A fit's draws as an xarray Dataset."""
+"""A fit's draws as an xarray Dataset, and back."""
 
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import xarray
 
-from recapture.arrays import Floats
+from recapture.arrays import Floats, Integers
+from recapture.models.survey import Survey
 
 if TYPE_CHECKING:
     from recapture.results.fit import Fit
@@ -19,23 +20,8 @@ def labelled(fit: "Fit") -> xarray.Dataset:
     Dated strata of several seasons are numbered by their place in the year, with their dates in `date`.
     """
     survey, several = fit.survey, len(fit.survey.seasons) > 1
-    strata = [stratum for season in survey.seasons for stratum in season.strata]
-    dated = isinstance(strata[0], date)
-    coordinates: dict[str, Any] = {
-        "chain": np.arange(fit.diagnostics.chains),
-        "draw": np.arange(fit.diagnostics.draws),
-    }
-    column = np.arange(len(survey))
-    if not several:
-        coordinates["stratum"] = pd.to_datetime(strata) if dated else strata
-    elif dated:
-        column = np.floor((survey.day - survey.day.min()) / survey.stratum_days + 1e-6).astype(int)
-        dates = np.full((len(survey.seasons), column.max() + 1), np.datetime64("NaT", "ns"))
-        dates[survey.season_of, column] = strata
-        coordinates |= {"stratum": 1 + np.arange(column.max() + 1), "date": (("season", "stratum"), dates)}
-    else:
-        coordinates["stratum"] = pd.unique(np.array(strata)[np.argsort(survey.day, kind="stable")])
-        column = pd.Index(coordinates["stratum"]).get_indexer(pd.Index(strata))
+    column, coordinates = _columns(survey)
+    coordinates |= {"chain": np.arange(fit.diagnostics.chains), "draw": np.arange(fit.diagnostics.draws)}
     by_season = ("season",) * several
     if several:
         coordinates["season"] = [season.name for season in survey.seasons]
@@ -64,3 +50,33 @@ def labelled(fit: "Fit") -> xarray.Dataset:
         else:
             variables[name] = (("chain", "draw"), values) if values.ndim == 2 else by_stratum(values)
     return xarray.Dataset(variables, coordinates)
+
+
+def unlabelled(name: str, variable: xarray.DataArray, survey: Survey) -> Floats:
+    """One variable of `labelled`, as `Fit.draws` holds it."""
+    values = variable.to_numpy()
+    if name == "marks":
+        return values.reshape(*values.shape[:2], -1)
+    if "stratum" not in variable.dims:
+        return values
+    if "season" in variable.dims:
+        values = values[..., survey.season_of, _columns(survey)[0]]
+    if name == "travel":
+        values = values[..., survey.trials].swapaxes(2, 3)
+    # In memory each quantity's draws lie together, since that is how they are read.
+    return np.moveaxis(np.ascontiguousarray(np.moveaxis(values, (0, 1), (-2, -1))), (-2, -1), (0, 1))
+
+
+def _columns(survey: Survey) -> tuple[Integers, dict[str, Any]]:
+    """Where each stratum lies along the `stratum` dimension, and that dimension's coordinates."""
+    strata = [stratum for season in survey.seasons for stratum in season.strata]
+    dated = isinstance(strata[0], date)
+    if len(survey.seasons) == 1:
+        return np.arange(len(survey)), {"stratum": pd.to_datetime(strata) if dated else strata}
+    if dated:
+        column = np.floor((survey.day - survey.day.min()) / survey.stratum_days + 1e-6).astype(int)
+        dates = np.full((len(survey.seasons), column.max() + 1), np.datetime64("NaT", "ns"))
+        dates[survey.season_of, column] = strata
+        return column, {"stratum": 1 + np.arange(column.max() + 1), "date": (("season", "stratum"), dates)}
+    numbers = pd.unique(np.array(strata)[np.argsort(survey.day, kind="stable")])
+    return pd.Index(numbers).get_indexer(pd.Index(strata)), {"stratum": numbers}
