@@ -1,7 +1,6 @@
 """Checks, searches and exact limits for counts, shared by the answers that need no sampler."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
 
@@ -41,7 +40,10 @@ def check_visits(marked: Any, caught: Any, recaptured: Any) -> tuple[int, int, i
 
 def first(holds: Callable[[int], bool], low: int, high: int) -> int:
     """The first of `low` to `high` for which a condition holds that then stays true; `high + 1` if none."""
-    return low + bisect_left(range(low, high + 1), True, key=holds)
+    while low <= high:  # The standard library's bisect stops at 2^63.
+        middle = (low + high) // 2
+        low, high = (low, middle - 1) if holds(middle) else (middle + 1, high)
+    return low
 
 
 def binomial_limits(successes: float, trials: float, level: float) -> tuple[float, float]:

@@ -57,7 +57,8 @@ class PopulationPosterior:
     def cdf(self, sizes: ArrayLike) -> Floats:
         """P(N <= size)."""
         edges, sums = self._table[:2]
-        return self._sum_to(np.clip(np.floor(np.asarray(sizes, float)) + 0.5, *edges[[0, -1]])) / sums[-1]
+        ends = np.clip(np.floor(np.asarray(sizes, dtype=float)) + 0.5, edges[0], edges[-1])
+        return self._sum_to(ends) / float(sums[-1])
 
     def quantile(self, shares: ArrayLike) -> Floats:
         """The smallest N at which `cdf` reaches each share."""
@@ -123,7 +124,7 @@ class PopulationPosterior:
         return np.asarray(value - (self.tail_power - r) * np.log(sizes))
 
     def _log_step(self, size: int, tilt: int) -> float:
-        """log(mass(size) / mass(size - 1)), which keeps its sign where the peak is too flat for `_log_mass`."""
+        """log(mass(size) / mass(size - 1)), accurate even where the peak is too flat for `_log_mass`."""
         m, c, r = self.marked, self.caught, self.recaptured
         shrink = math.log1p(-1 / size)
         if self.likelihood == "binomial":
@@ -138,7 +139,7 @@ class PopulationPosterior:
         return mode, float(self._log_mass(np.array(float(mode))))
 
     def _height(self, sizes: Floats) -> Floats:
-        return np.exp(self._log_mass(sizes) - self._peak[1])
+        return np.asarray(np.exp(self._log_mass(sizes) - self._peak[1]))
 
     def _blocks(self, left: Floats, right: Floats) -> tuple[Floats, Floats]:
         """Nodes that stand for the terms between two edges, along a new last axis, and their masses."""

@@ -22,8 +22,9 @@ def visits_text(design: VisitsDesign) -> str:
         f"Target: a relative width of {study.target:g}, or about {percent(study.target / 2)} either way.\n"
         "Best split: the least variance for the same budget.\n"
         f"Smallest: the cheapest with a chance of at least {percent(design.chance)} of meeting the target.",
-        classical
-        and f"Robson-Regier, to be within {percent(classical.accuracy)} of the truth "
+        None
+        if classical is None
+        else f"Robson-Regier, to be within {percent(classical.accuracy)} of the truth "
         f"{percent(study.level)} of the time:\nmark {whole(classical.marked)} and catch "
         f"{whole(classical.caught)}, or handle {whole(classical.equal)} on each visit.",
     )

@@ -39,12 +39,13 @@ def binomial(result: BinomialResult) -> Figure:
     spans = [(curve.quantile(1e-4), curve.quantile(1 - 1e-4)) for curve in shown]
     low, high = (np.min(spans), np.max(spans)) if np.ptp(spans) < 0.3 else (0, 1)
     grid = np.unique([np.linspace(*span, 400) for span in [*spans, (low, high)]])
-    _posterior(right, grid, posterior.density(grid), summary, result.level)
+    # A Beta density can be infinite at an end; such a curve runs off the top.
+    top = max(curve.density(grid).max() for curve in shown if min(curve.a, curve.b) >= 1)
+    top = max(top, float(posterior.density(posterior.a / (posterior.a + posterior.b))))
+    _posterior(right, grid, np.minimum(posterior.density(grid), 10 * top), summary, result.level)
     right.plot(grid, likelihood.density(grid), "--", color=style.VERMILION, label="Likelihood, scaled")
     right.plot(grid, result.prior.density(grid), ":", color=style.BLACK, label="Prior")
-    # A Beta density can be infinite at an end, so the height is taken from inside.
-    top = max(float(curve.density(curve.quantile(share))) for curve in shown for share in (0.1, 0.5, 0.9))
-    right.set(xlabel="Capture probability, p", ylabel="Density", xlim=(low, high), ylim=(0, 1.25 * top))
+    right.set(xlabel="Capture probability, p", ylabel="Density", xlim=(low, high), ylim=(0, 1.1 * top))
     right.locator_params("x", nbins=5)
     figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=9)
     return figure

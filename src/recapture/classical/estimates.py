@@ -1,0 +1,165 @@
+"""The classical estimates from whatever is given: a few counts, repeated samples, or a season table."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, fields, replace
+from typing import TYPE_CHECKING, Any
+
+from recapture.classical.result import ClassicalResult
+from recapture.classical.tag_loss import DoubleTagging
+from recapture.classical.two_samples import two_samples
+from recapture.counting import check_count, check_visits
+from recapture.errors import InputError, check_level, unknown
+from recapture.options.classical import ClassicalOptions, PoolingOptions, VisitCounts
+from recapture.options.fields import Options, flag_of
+from recapture.options.reading import SheetOptions
+
+if TYPE_CHECKING:
+    from recapture.data.season import Season
+    from recapture.data.table import Table
+
+
+def classical_estimates(
+    source: "Table | None" = None, *, level: float = 0.95, **options: Any
+) -> ClassicalResult | list[ClassicalResult]:
+    """Find every classical estimate that the data allow, and the reason for each that they do not.
+
+    Parameters
+    ----------
+    source
+        A file or DataFrame: a season table, or repeated samples with `caught`, `recaptured` and `returned`.
+        Leave it out to give `marked`, `caught` and `recaptured` as numbers.
+    level
+        The confidence level of each interval.
+    **options
+        Those of `recapture classical`, such as `drop_marks=[41]` or `pool="1-2,5-6"`.
+
+    Returns
+    -------
+    ClassicalResult
+        Or a list of them, for a file with several seasons where `season` picks none.
+
+    Examples
+    --------
+    >>> round(classical_estimates(marked=948, caught=421, recaptured=167).population["chapman"].estimate)
+    2383
+    """
+    given = ClassicalOptions.of(options)
+    check_level(level)
+    if source is None:
+        _refuse_others(given, _names(VisitCounts), "without a file")
+        return _two_visits(given, level)
+    _refuse_others(given, _names(ClassicalOptions) - _names(VisitCounts), "with a file")
+    return _from_table(source, given, level)
+
+
+def _names(kind: type[Options]) -> set[str]:
+    return {entry.name for entry in fields(kind)}
+
+
+def _refuse_others(given: Options, allowed: Collection[str], where: str) -> None:
+    for name in given.changed():
+        if name not in allowed:
+            raise InputError(f"{flag_of(name)} has no effect {where}. Leave it out.")
+
+
+def _two_visits(given: VisitCounts, level: float) -> ClassicalResult:
+    if None in (counts := (given.marked, given.caught, given.recaptured)):
+        raise InputError("Give a file, or all three of --marked, --caught and --recaptured.")
+    visits = check_visits(*counts)
+    result = two_samples(*visits, level)
+    tags = [count for count in (given.double_tagged, given.kept_both, given.lost_one) if count is not None]
+    if not tags:
+        return result
+    if len(tags) < 3:
+        raise InputError("For tag loss, give all three of --double-tagged, --kept-both and --lost-one.")
+    study = DoubleTagging(*visits, *tags)
+    result.counts = asdict(study)
+    result.notes.append("Petersen, Chapman and Bailey ignore tag loss, and so are too high if there is any.")
+    for fit in (study.conditional, study.full):
+        with result.trying(f"tag_loss_{fit.__name__}") as method:
+            size, result.tag_loss[method] = fit(level)
+            result.population[method] = size.at_least(study.marked + study.caught - study.recaptured)
+    if result.tag_loss and not study.lost_one:
+        result.warnings.append(
+            "No lost tag was seen, so the intervals take the chance of loss to be exactly 0."
+        )
+    return result
+
+
+def _from_table(
+    source: "Table", given: ClassicalOptions, level: float
+) -> ClassicalResult | list[ClassicalResult]:
+    # Imported here so that three numbers do not wait for pandas.
+    from recapture.classical import repeated
+    from recapture.data.columns import is_known
+    from recapture.data.season import Season
+    from recapture.data.sheet import read_sheet
+    from recapture.data.table import read_seasons, seasons_in
+
+    if isinstance(source, Season | Sequence) and not isinstance(source, str):
+        seasons = _chosen(read_seasons(source), given)
+    else:
+        sheet = read_sheet(source, given, is_known)
+        if repeated.holds_samples(sheet):
+            _refuse_others(given, _names(SheetOptions), "on a table of repeated samples")
+            for role, _ in given.column:
+                if role.replace("-", "_").lower() not in repeated.ALIASES:
+                    raise unknown("--column called", role, repeated.ALIASES)
+            return repeated.repeated_samples(sheet, level)
+        seasons = _chosen(seasons_in(sheet, given), given)
+    results = [_season(season, given, level) for season in seasons]
+    if not any(result.unmarked for result in results):
+        raise InputError(f"There is no estimate: {results[0].skipped['chapman']}.", seasons[0].source)
+    _refuse_idle(seasons, results, given, level)
+    return results if len(results) > 1 else results[0]
+
+
+def _season(season: "Season", options: PoolingOptions, level: float) -> ClassicalResult:
+    from recapture.classical.seasons import season_estimates
+
+    result = season_estimates(season, level, options)
+    return replace(result, warnings=[*season.notes, *result.warnings])
+
+
+def _chosen(seasons: Sequence["Season"], given: ClassicalOptions) -> list["Season"]:
+    """The seasons asked for, without what is dropped."""
+    check_count("--min-recaptures", given.min_recaptures)
+    by_name = {str(season.name): season for season in seasons if season.name is not None}
+
+    def named(name: str) -> "Season":
+        if name not in by_name:
+            raise unknown("season", name, by_name)
+        return by_name[name]
+
+    chosen = [named(given.season)] if given.season else list(seasons)
+    if len(chosen) > 1 and (given.pool or given.pool_releases or given.pool_recoveries):
+        raise InputError("Strata are pooled in one season at a time. Choose it with --season.")
+
+    def positions(season: "Season", labels: Sequence[str]) -> list[int]:
+        parts = [label.rpartition(":") for label in labels]
+        if len(chosen) > 1 and (bare := [stratum for name, _, stratum in parts if not name]):
+            raise InputError(f"Say which season stratum {bare[0]} is in, as in {chosen[0].name}:{bare[0]}.")
+        if elsewhere := [name for name, _, _ in parts if name and named(name) not in chosen]:
+            raise InputError(f"Dropping from season {elsewhere[0]} has no effect on season {season.name}.")
+        return [season.index(stratum) for name, _, stratum in parts if not name or named(name) is season]
+
+    return [s.without(positions(s, given.drop_marks), positions(s, given.drop_catch)) for s in chosen]
+
+
+def _refuse_idle(
+    seasons: list["Season"], results: list[ClassicalResult], given: ClassicalOptions, level: float
+) -> None:
+    """Refuse an option that would let a user believe in an adjustment that was never made."""
+    needs = {
+        "pool_releases": "marks recaptured in later strata; otherwise use --pool",
+        "pool_recoveries": "marks recaptured in later strata; otherwise use --pool",
+        "min_recaptures": "strata with few recaptures",
+        "marks_exposed": "a trial in a part-fished stratum, in a table without lags",
+        "yates": "a test with one degree of freedom",
+    }
+    for name in needs.keys() & given.changed().keys():
+        unset: dict[str, Any] = {name: None}
+        others = [_season(season, replace(given, **unset), level) for season in seasons]
+        pooling_alone = name.startswith("pool") and any(result.strata for result in results)
+        if others == results or pooling_alone:
+            raise InputError(f"{flag_of(name)} has no effect here. It needs {needs[name]}.")

@@ -1,0 +1,236 @@
+"""Every classical estimate that a season table allows."""
+
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from recapture.arrays import Floats, Integers, Mask
+from recapture.classical.darroch import darroch
+from recapture.classical.matrix import Matrix, independence
+from recapture.classical.pooling import blocks_of, joined, members, name_of
+from recapture.classical.result import ClassicalResult, DoesNotApply, Estimate, StratumEstimate
+from recapture.classical.two_samples import FEW_RECAPTURES, chapman_variance, two_samples
+from recapture.counting import LARGEST_COUNT
+from recapture.data.season import Season
+from recapture.data.sheet import listed
+from recapture.errors import check_level
+from recapture.options.classical import PoolingOptions
+
+_DEFAULTS = PoolingOptions()
+_METHODS = ("petersen", "chapman", "bailey", "stratified_chapman", "darroch")
+
+
+def season_estimates(
+    season: Season, level: float = 0.95, options: PoolingOptions = _DEFAULTS
+) -> ClassicalResult:
+    """Find every classical estimate and pooling test that applies, and the reason for each that does not.
+
+    Leave out trials and catches beforehand, with `Season.without`.
+
+    Examples
+    --------
+    >>> season_estimates(season).unmarked["stratified_chapman"].estimate  # doctest: +SKIP
+    4590.9
+    """
+    counts = _Counts(season, check_level(level), options)
+    result = counts.estimates()
+    if result.unmarked:
+        counts.test_pooling(result)
+        counts.explain(result)
+    if result.unmarked and len(season.catch) > 1:
+        for name, catch in season.catch.items():
+            result.groups[name] = (
+                _Counts(replace(season, catch={name: catch}), level, options).estimates().unmarked
+            )
+    marks = float(np.nansum(season.marked))
+    result.population = {method: each.rescaled(plus=marks) for method, each in result.unmarked.items()}
+    return result
+
+
+class _Counts:
+    """A season's usable counts, with 0 for the rest."""
+
+    def __init__(self, season: Season, level: float, options: PoolingOptions) -> None:
+        self.season, self.level, self.options = season, level, options
+        self.travels = bool(np.nansum(season.recaptured[:, 1:]))
+        self.trials = season.trials & (self.travels | (season.effort > 0))
+        self.marked = np.where(self.trials, season.marked, 0)
+        self.catch = np.nansum(list(season.catch.values()), axis=0)
+        self.lags = np.where(self.trials[:, None], np.nan_to_num(season.recaptured), 0)
+        self.arrivals = np.add.outer(np.arange(len(season)), np.arange(self.lags.shape[1]))
+        if self.travels:  # A recapture says nothing without the catch that it came in.
+            self.lags *= np.append(season.counted, np.zeros(self.lags.shape[1]))[self.arrivals]
+        self.recaptured = self.lags.sum(axis=1)
+
+    def estimates(self) -> ClassicalResult:
+        everything = np.arange(len(self.season))
+        marked, recaptured, catch = self._sums(everything)
+        counts = {"marked": marked, "recaptured": recaptured, "unmarked": catch}
+        result = ClassicalResult(self.level, self.season.name, counts)
+        for wrong, reason in [
+            (not recaptured, "no marked fish was recaptured"),
+            (not self.season.counted.any(), "no catch was observed"),
+            (max(marked, catch) > LARGEST_COUNT, f"the counts add up to over {LARGEST_COUNT:,}"),
+        ]:
+            if wrong:
+                return replace(result, skipped=dict.fromkeys(_METHODS, reason))
+        pooled, times = (
+            two_samples(marked, catch + recaptured, recaptured, self.level),
+            self._expansion(everything),
+        )
+        for method, estimate in pooled.population.items():
+            result.unmarked[method] = estimate.rescaled(times, -marked * times).at_least(catch)
+        result.warnings += pooled.warnings
+        with result.trying("stratified_chapman") as method:
+            result.unmarked[method] = self._stratified(result)
+        with result.trying("darroch") as method:
+            result.unmarked[method] = self._darroch(result)
+        return result
+
+    def _sums(self, positions: Integers) -> list[int]:
+        return [int(counts[positions].sum()) for counts in (self.marked, self.recaptured, self.catch)]
+
+    def _expansion(self, positions: Integers) -> float:
+        """What puts a pooled estimate on the footing of full effort and the usual gear."""
+        if self.travels:
+            return 1.0
+        effort, gear = self.season.effort[positions], self.season.gear[positions]
+        marks_meet = gear * (effort if self.season.lagged or self.options.marks_exposed else 1)
+        marked, catch = self.marked[positions], self.catch[positions]
+        by_catch = np.average(1 / np.where(catch > 0, effort * gear, 1), weights=catch) if catch.any() else 1
+        return float(by_catch * (np.average(marks_meet, weights=marked) if marked.any() else 1))
+
+    def _stratified(self, result: ClassicalResult) -> Estimate:
+        if self.travels:
+            raise DoesNotApply("marks are recaptured after the stratum of their release")
+        asked = blocks_of(self.season, self.options.pool)
+        blocks, automatic = joined(asked, self.recaptured, self.options.min_recaptures), []
+        for positions in members(blocks, self.trials | self.season.counted):
+            if not self.season.counted[positions].any():
+                continue
+            (marked, recaptured, catch), times = self._sums(positions), self._expansion(positions)
+            variance = times**2 * chapman_variance(marked, catch + recaptured, recaptured)
+            size = Estimate.normal(times * catch * (marked + 1) / (recaptured + 1), variance, self.level)
+            name = name_of(self.season, positions)
+            result.strata.append(StratumEstimate(name, marked, recaptured, catch, size.at_least(catch)))
+            automatic += [name] * bool(np.ptp(asked[positions]))
+        if automatic:
+            result.notes.append(f"For lack of recaptures, stratified Chapman pools {listed(automatic)}.")
+        if bare := [part.strata for part in result.strata if part.catch and not part.marked]:
+            result.warnings.append(
+                f"With no trial in {listed(bare)}, stratified Chapman counts only their catch."
+            )
+        few = [part.strata for part in result.strata if part.marked and part.recaptured < FEW_RECAPTURES]
+        if few and len(result.strata) > 1:
+            result.warnings.append(
+                f"Stratified Chapman is biased low in {listed(few)}, with under {FEW_RECAPTURES} recaptures. "
+                f"Consider --min-recaptures {FEW_RECAPTURES}."
+            )
+        total = sum(part.unmarked.estimate for part in result.strata)
+        variance = sum(part.unmarked.se**2 for part in result.strata)
+        return Estimate.normal(total, variance, self.level).at_least(float(self.catch.sum()))
+
+    def _darroch(self, result: ClassicalResult) -> Estimate:
+        if not self.travels:
+            raise DoesNotApply(
+                "it is for marks recaptured in later strata; stratified Chapman takes its place"
+            )
+        asked, matrix = self._matrix(), self._matrix(self.options.min_recaptures)
+        fit = darroch(matrix, self.level)
+        for side in ("releases", "recoveries"):
+            if automatic := [name for name in getattr(matrix, side) if name not in getattr(asked, side)]:
+                result.notes.append(
+                    f"For lack of recaptures, Darroch pools the {side} of {listed(automatic)}."
+                )
+        if fit.lack_of_fit:
+            result.tests["darroch_fit"] = fit.lack_of_fit
+        if fit.all_marked:
+            result.warnings.append(
+                f"Darroch's fit claims that every fish in {listed(fit.all_marked)} was marked. "
+                "Pool with --pool-releases, or raise --min-recaptures."
+            )
+        if bare := list(compress(matrix.recoveries, matrix.recaptured.sum(axis=0) == 0)):
+            result.warnings.append(
+                f"No mark was recaptured in {listed(bare)}, so Darroch's fit has to guess where their catch "
+                "came from. Pool each with a neighbour, with --pool-recoveries."
+            )
+        return fit.unmarked
+
+    def _matrix(self, least: int = 0) -> Matrix:
+        """Pooled as asked, and then until each release has `least` recaptures, and each recovery has any."""
+        season, options = self.season, self.options
+        cells = np.zeros((len(season), len(season) + self.lags.shape[1]))
+        np.put_along_axis(cells, self.arrivals, self.lags, axis=1)
+        cells = cells[:, : len(season)]
+        # With no travel, a catch can be compared only with its own trial.
+        seen = season.counted & (self.catch + cells.sum(axis=0) > 0) & (self.travels | self.trials)
+        releases = blocks_of(season, options.pool + options.pool_releases)
+        recoveries = blocks_of(season, options.pool + options.pool_recoveries)
+        rows = members(joined(releases, cells.sum(axis=1), least), self.trials)
+        columns = members(joined(recoveries, cells.sum(axis=0), min(least, 1)), seen)
+        recaptured = _added(_added(cells, rows).T, columns).T
+        names = (tuple(name_of(season, block) for block in side) for side in (rows, columns))
+        return Matrix(_added(self.marked, rows), recaptured, _added(self.catch, columns), *names)
+
+    def test_pooling(self, result: ClassicalResult) -> None:
+        matrix = self._matrix()
+        tables, sparse = matrix.contingency_tables(), []
+        if not self.travels:  # A trial counts here even where its stratum's catch was not observed.
+            rows = members(blocks_of(self.season, self.options.pool), self.trials)
+            tables["complete_mixing"] = _added(
+                np.column_stack([self.recaptured, self.marked - self.recaptured]), rows
+            )
+        for name, table in tables.items():
+            with result.trying(name):
+                if len(matrix.marked) < 2:
+                    raise DoesNotApply("there is only one trial")
+                if name == "equal_movement" and not self.travels:
+                    raise DoesNotApply("no mark moves between strata")
+                result.tests[name], least = independence(table, self.options.yates)
+                sparse += [name.replace("_", " ")] * (least < 5)
+        if sparse:
+            result.warnings.append(
+                f"Expected counts below 5 make the p-value of {listed(sparse)} only a rough guide."
+            )
+
+    def explain(self, result: ClassicalResult) -> None:
+        """Say how gaps, effort and gear were treated."""
+        season, fished = self.season, self.season.counted
+
+        def named(which: Mask) -> str:
+            return listed(compress(season.strata, which))
+
+        if (aside := season.trials & ~self.trials).any():
+            result.warnings.append(
+                f"The trap was not fishing in {named(aside)}, so those trials are set aside."
+            )
+        if (partial := fished & np.isnan(list(season.catch.values())).any(axis=0)).any():
+            result.warnings.append(
+                f"Some groups were not counted in {named(partial)}, and are left out there."
+            )
+        if any(name.startswith("clipped") for name in season.catch):
+            result.notes.append("Groups are the columns as counted: unclipped fish include hatchery fish.")
+        uneven = ((season.effort != 1) | (season.gear != 1))[fished | self.trials].any()
+        if self.travels:
+            if uneven or not fished.all():
+                result.notes.append(
+                    "Marks and unmarked fish are missed alike while the trap is out, so catches are not "
+                    "expanded. Recaptures count only in strata with an observed catch."
+                )
+            return
+        if not fished.all():
+            result.warnings.append(
+                f"No catch was observed in {named(~fished)}. These estimates leave out the fish that passed "
+                "then; `recapture fit` estimates them."
+            )
+        if uneven:
+            result.notes.append(
+                "Catches are expanded to full effort and the usual gear. The intervals take that expansion "
+                "as known, and the tests use the counts as they are."
+            )
+
+
+def _added(counts: Floats, blocks: list[Integers]) -> Floats:
+    """Sum the rows of each block."""
+    return np.array([counts[block].sum(axis=0) for block in blocks]).reshape(len(blocks), *counts.shape[1:])

@@ -1,0 +1,27 @@
+import pytest
+
+from recapture.views import terminal, words
+
+
+@pytest.mark.parametrize(
+    ("write", "value", "text"),
+    [
+        (words.count, 4_033_951, "4,034,000"),
+        (words.count, 572.6, "573"),
+        (words.count, None, "does not exist"),
+        (words.whole, float("inf"), "infinity"),
+        (words.number, 0.09996, "0.100"),
+        (words.probability, 0.99996, "0.99996"),
+        (words.percent, 0.025, "2.5%"),
+        (words.percent, 0.9999, "99.99%"),
+        (words.p_value, 1e-9, "< 0.001"),
+    ],
+)
+def test_numbers(write, value, text):
+    assert write(value) == text
+
+
+def test_a_table_keeps_text_literal_and_numbers_whole(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "10")
+    drawn = terminal.table(["Name", "Total"], [["[red]:fish:\x1b[2J", "123,456,789,012"]])
+    assert drawn.splitlines()[-1] == "[red]:fish: [2J  123,456,789,012"
