@@ -45,12 +45,12 @@ def exp(x: Lanes) -> Lanes:
 
 @helper
 def log(x: Lanes) -> Lanes:
-    """Of a positive number; anything below 1e-300 counts as that."""
-    x = if_less(x, 1e-300, 1e-300, x)
+    """Below 1e-305 the result is hugely negative, so that an underflow is never taken for a likely value."""
     exponent = exponent_of(x * math.sqrt(2))
     scale = bits_to_exponent(exponent + _INTEGERS)
     ratio = (x - scale) / (x + scale)
-    return (exponent - _BIAS) * _LOG_2 + ratio * polynomial(_LOG_SERIES, ratio * ratio)
+    value = (exponent - _BIAS) * _LOG_2 + ratio * polynomial(_LOG_SERIES, ratio * ratio)
+    return if_less(x, 1e-305, -1e200, value)
 
 
 @helper

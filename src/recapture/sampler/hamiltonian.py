@@ -13,6 +13,9 @@ from recapture.sampler.elementary import exp, log
 from recapture.sampler.lanes import Lanes, View, broadcast, helper, if_less, kernel, sqrt, view
 from recapture.sampler.posterior import Likelihood, Rows, Variances
 
+# Below this, rounding error swamps the factor. No prior of ours has over a few millionths of its mass there.
+SMALLEST_SD = 1e-6
+
 
 class Warp(NamedTuple):
     """White values to standard deviations, shaped like their posterior.
@@ -88,6 +91,7 @@ def _log_variance_prior(variances: Variances, warp: Warp, size: int, position: V
         terms = variances.terms[k]
         a, b, c, d = terms[1] * inverse * inverse, terms[2] * inverse, terms[3] * sd, terms[4] * sd * sd
         total += terms[0] * log(sd) + a + b + c + d + log(excess * stretch)
+        total = if_less(sd, SMALLEST_SD, -1e200, total)
         log_sd_slope = excess * inverse * warp.scale[k] * stretch
         precisions[k + 1] = inverse * inverse
         slopes[k + 1] = -2.0 * inverse * inverse * log_sd_slope
