@@ -33,7 +33,7 @@ _STRATA = ("stratum", "strata", *WEEKS, *_DATES, *DAYS, "time", "period", "month
 ALIASES = {
     "season": ("broodyear", "wateryear", "runyear", "migrationyear"),
     "marked": (
-        *("n", "n1", "marks", "released", "releases", "release", "tagged", "numberreleased", "numbermarked"),
+        *("n", "n1", "marks", "released", "releases", "tagged", "numberreleased", "numbermarked"),
         *("marksreleased", "markedreleased", "fishreleased", "totalreleased", "totalrelease"),
     ),
     "recaptured": (

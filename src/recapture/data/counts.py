@@ -41,10 +41,10 @@ class Counts:
         counted, caught = ~np.isnan(catch).all(axis=0), np.nansum(catch, axis=0)
         effort, gear = self._share("effort", caught), self._share("gear", caught)
         out = (effort == 0) | (gear == 0)
+        blank = "has a catch, but this cell is empty. Fill it in: 1 stands for the usual, in full."
         for role, values in [("effort", effort), ("gear", gear)]:
             if name := self.columns.roles.get(role):
-                blank = "has a catch, but this cell is empty. Fill it in: 1 stands for the usual, in full."
-                self._refuse(np.isnan(values) & counted & ~out, name, lambda _, blank=blank: blank)  # type: ignore[misc]
+                self._refuse(np.isnan(values) & counted & ~out, name, lambda _: blank)
         self.effort = np.where(out, 0.0, np.where(np.isnan(effort), counted, effort))
         self.gear = np.where(gear > 0, gear, 1.0)
         for counts in self.catch.values():

@@ -94,14 +94,19 @@ def _from_text(content: bytes, source: str) -> Grid:
 
     from clevercsv import Detector
 
+    rows_read: list[list[str]] = []
     try:
         dialect = Detector().detect(text[:_SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
         separator = (dialect and dialect.delimiter) or ","
         _check_size(text.count("\n"), text.count(separator) // (text.count("\n") + 1) + 1, source)
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        return Grid(source, _cells(reader), "text", separator)
+        # Strict, since a quote that is left open would swallow the rows below it.
+        rows_read.extend(
+            csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+        )
     except csv.Error as error:
-        raise InputError(f"This cannot be read as a table ({error}). Is a quote left open?", source) from None
+        problem = f"This row cannot be read ({error}). Look for a quotation mark without its pair."
+        raise InputError(problem, source, len(rows_read) + 1) from None
+    return Grid(source, _cells(rows_read), "text", separator)
 
 
 def _from_workbook(content: bytes, source: str, wanted: str | None) -> list[Grid]:
@@ -117,7 +122,7 @@ def _from_workbook(content: bytes, source: str, wanted: str | None) -> list[Grid
             names = [choices[wanted.casefold()]]
         grids = []
         for name in names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             _check_size(*(sheet.end or (0, 0)), source)
             rows = _cells(sheet.to_python(skip_empty_area=False))
             grids.append(Grid(source, rows, "workbook", sheet=name))

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 
 from recapture.data import limits
 from recapture.data.grid import Grid
-from recapture.data.values import Cell, as_text, is_missing, is_value, is_words, number_readings
+from recapture.data.values import LABEL, Cell, as_text, is_missing, is_value, is_words, number_readings
 from recapture.errors import InputError
 
 Recogniser = Callable[[str], object]
 Rows = dict[int, list[Cell]]
 
 _HEADER_WITHIN = 50
-_TOTAL = re.compile(r"(\w+ )?((sub-?)?totals?|sum|summe|gesamt|mean|average)\b.{0,20}", re.IGNORECASE)
+_TOTAL = re.compile(r"(\w+ )?((sub-?)?totals?|sum|summe|gesamt)\b.{0,20}", re.IGNORECASE)
+_AVERAGE = re.compile(r"(mean|average):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ def find_layout(grid: Grid, known: Recogniser) -> Layout:
         raise InputError(f"The table is over the limit of {limits.COLUMNS:,} columns.", grid.source)
     if grid.form != "frame" and not any(map(is_words, header)):
         raise InputError("The columns have no names. Add a first row that names them.", grid.source, start)
-    filled = {number: row for number, row in enumerate(grid.rows, 1) if _filled(row)}
+    # In WinBUGS data, a row of NA keeps the place of a stratum.
+    is_blank = (lambda cell: cell is None) if grid.form == "winbugs" else is_missing
+    filled = {number: row for number, row in enumerate(grid.rows, 1) if not all(map(is_blank, row))}
     body = {number: row for number, row in filled.items() if number > start}
     skipped = {number: "above the header" for number in filled if number < start}
     for rule in (_remarks, _units, _totals):
@@ -72,7 +75,8 @@ def _remarks(header: list[Cell], body: Rows) -> dict[int, str]:
     below = len(_filled(header)) > 1
     for number, row in reversed(body.items()):
         cells = _filled(row)
-        below = below and len(cells) == 1 and is_words(cells[0])
+        # 'Week 15' with nothing beside it is a stratum that was not fished.
+        below = below and len(cells) == 1 and is_words(cells[0]) and not LABEL.match(str(cells[0]))
         if below or as_text(row[0]).startswith("# "):
             found[number] = "a remark"
     return found
@@ -96,6 +100,7 @@ def _totals(header: list[Cell], body: Rows) -> dict[int, str]:
         number: "totals"
         for number, row in body.items()
         if any(isinstance(row[p], str) and _TOTAL.fullmatch(str(row[p])) for p in places if p < len(row))
+        or _AVERAGE.fullmatch(as_text(row[0]))
     }
     if not found and len(body) > 2:
         *others, last = body.values()

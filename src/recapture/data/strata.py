@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,12 +13,11 @@ from recapture.data import limits
 from recapture.data.columns import DAYS, WEEKS
 from recapture.data.season import Stratum
 from recapture.data.sheet import Sheet
-from recapture.data.values import as_text, date_readings, is_missing, key_of, number_readings
+from recapture.data.values import LABEL, as_text, date_readings, is_missing, key_of, number_readings
 from recapture.errors import InputError
 
 YEAR = 365.25
 _LONGEST_ABSENCE = 26  # weeks with no row; more is a slip of the pen, or another season
-_PREFIX = re.compile(r"^(week|wk|w|day|stratum|period)\.? ?(?=\d+$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Axis:
 
 def read_labels(sheet: Sheet, name: str) -> list[Stratum]:
     """A column of whole numbers or of dates."""
-    cells = tuple(_PREFIX.sub("", cell) if isinstance(cell, str) else cell for cell in sheet.columns[name])
+    cells = tuple(LABEL.sub("", cell) if isinstance(cell, str) else cell for cell in sheet.columns[name])
     for position, cell in enumerate(cells):
         if is_missing(cell):
             problem = "This row has no stratum. Give its number or date, or write 'Total' if it holds totals."
@@ -45,9 +45,21 @@ def read_labels(sheet: Sheet, name: str) -> list[Stratum]:
         return [day for day in sheet.dates(name) if day]
     for position, cell in enumerate(cells):
         if not any(value.is_integer() for value in number_readings(cell).values()):
-            problem = f"'{as_text(cell)}' is not a stratum. Use whole numbers, or dates with their year, throughout."
+            problem = (
+                f"'{as_text(cell)}' is not a stratum. Use only whole numbers, or only dates with a year."
+            )
             raise sheet.error(problem, position, name)
     return [int(number) for number in sheet.counts(name)]
+
+
+def _row_numbers(sheet: Sheet, seasons: Sequence[Sequence[int]]) -> list[Stratum]:
+    """Where no column names the strata, a row of empty cells still stands for one."""
+    below = enumerate(sheet.grid.rows[sheet.header_row :], sheet.header_row + 1)
+    rows = [number for number, cells in below if len(cells) > 1 and number not in sheet.skipped]
+    before = {
+        row: bisect_left(rows, sheet.rows[own[0]]) * (len(seasons) > 1) for own in seasons for row in own
+    }
+    return [bisect_left(rows, number) + 1 - before[row] for row, number in enumerate(sheet.rows)]
 
 
 class Timeline:
@@ -60,11 +72,7 @@ class Timeline:
             raise InputError(f"--stratum-days is {days:g}, but must be above 0 and at most 366.")
         self.sheet, self.name = sheet, name
         self.notes: list[str] = []
-        if name:
-            labels = read_labels(sheet, name)
-        else:
-            order = {row: number for rows in seasons for number, row in enumerate(rows, 1)}
-            labels = [order[row] for row in range(len(sheet))]
+        labels = read_labels(sheet, name) if name else _row_numbers(sheet, seasons)
         self.labels, self.dated = labels, isinstance(labels[0], date)
         self.numbers = [label.toordinal() if isinstance(label, date) else label for label in labels]
         rows = [self._by_number(positions) for positions in seasons]

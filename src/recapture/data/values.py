@@ -14,6 +14,8 @@ MISSING = frozenset(
     | {"nat", "null", "missing", "nd", "n.d.", "no data", "not fished", "not sampled"}
 )
 
+LABEL = re.compile(r"^(week|wk|w|day|stratum|period)\.? ?(?=\d+$)", re.IGNORECASE)  # the word in 'Week 9'
+
 _GROUPING = " '\N{RIGHT SINGLE QUOTATION MARK}"
 _NUMBERS = {
     name: re.compile(
