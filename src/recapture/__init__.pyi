@@ -16,3 +16,4 @@ from .planning.simulation import simulate as simulate
 from .results.fit import Fit as Fit
 from .results.fitting import fit as fit
 from .results.storage import load as load
+from .results.trials import predict_trials as predict_trials

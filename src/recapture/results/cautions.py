@@ -8,6 +8,7 @@ from recapture.models.capture import BetaCapture, LogitCapture
 from recapture.models.runs import CurveRun, IndependentRun
 from recapture.results.fit import Fit
 from recapture.results.statistics import interval_of
+from recapture.results.trials import predict_trials
 
 FEW_TRIALS, FEW_RECAPTURES = 3, 10
 MUCH_EXTRAPOLATED = 0.25
@@ -25,6 +26,7 @@ def cautions(fit: Fit) -> Iterator[str]:
         yield "This model's draws are exact and independent, so --burn-in, --thin and --init have no effect."
     yield from fit.assembly.warnings
     yield from _few_trials(fit)
+    yield from predict_trials(fit).warnings()
     yield from _independent_strata(fit) if isinstance(fit.model.run, IndependentRun) else _gaps(fit)
     yield from _vague_totals(fit)
 

@@ -1,0 +1,97 @@
+"""The counts that a fit used, with their chances in each draw: what the checks compare."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaln, xlog1py, xlogy
+
+from recapture.arrays import Floats, Integers
+from recapture.results.fit import Fit
+
+# NumPy cannot draw from a much larger binomial, and this one is already Poisson.
+_VAST = 1e15
+
+
+class Samples(NamedTuple):
+    """Multinomial samples: each of `size` fish has `chance` of being in each cell, and `counts` were.
+
+    `size` is (draw, sample), `chance` (draw, sample, cell), and `counts` (sample, cell) or like `chance`.
+    A binomial sample has one cell. An unobserved cell has no chance and a count of 0.
+    """
+
+    size: Floats
+    chance: Floats
+    counts: Floats
+
+    def deviance(self) -> Floats:
+        """Minus twice the log likelihood, by draw."""
+        left, total = self.size, xlogy(self.counts, self.chance).sum(axis=2)
+        for counts in np.moveaxis(self.counts, -1, 0):
+            total -= np.log1p(left) + betaln(left - counts + 1, counts + 1)
+            left = left - counts
+        return np.asarray(-2 * (total + xlog1py(left, -np.minimum(self.chance.sum(axis=2), 1))).sum(axis=1))
+
+    def freeman_tukey(self) -> Floats:
+        expected = self.size[..., None] * self.chance
+        return np.asarray(((np.sqrt(self.counts) - np.sqrt(expected)) ** 2).sum(axis=(1, 2)))
+
+    def simulated(self, generator: np.random.Generator) -> "Samples":
+        """With counts drawn afresh in each draw."""
+        size = np.minimum(self.size, _VAST)
+        chance = self.chance * np.maximum(self.size / _VAST, 1)[..., None]
+        chance /= np.maximum(chance.sum(axis=2, keepdims=True), 1)
+        cells = np.concatenate([chance, np.zeros((*size.shape, 1))], axis=2)
+        counts = generator.multinomial(size.astype(np.int64), cells)
+        return self._replace(counts=counts[..., :-1].astype(float))
+
+
+def spread_draws(fit: Fit, most: int) -> Integers:
+    """Up to `most` draws, evenly spaced through the chains laid end to end."""
+    count = fit.diagnostics.chains * fit.diagnostics.draws
+    return np.linspace(0, count - 1, min(most, count)).astype(int)
+
+
+def picked(fit: Fit, name: str, draws: Integers) -> Floats:
+    return np.asarray(fit.draws[name][np.divmod(draws, fit.diagnostics.draws)], float)
+
+
+def routes(fit: Fit, draws: Integers) -> tuple[Integers, Floats]:
+    """Where each trial's marks can be recaptured, as (trial, lag), and what multiplies p there in each draw."""
+    assembly, survey = fit.assembly, fit.survey
+    cells = assembly.shown[survey.trials], slice(survey.recaptured.shape[1])
+    reach = assembly.exposure[cells] * ~np.isnan(survey.recaptured[survey.trials])
+    reach = np.broadcast_to(reach, (len(draws), *reach.shape))
+    if "travel" in fit.draws:
+        reach = reach * np.maximum(picked(fit, "travel", draws), 1e-30)
+    if "available" in fit.draws:
+        reach = reach * picked(fit, "available", draws)[:, None, None]
+    return np.minimum(assembly.recovery[cells] - assembly.shown[0], len(survey) - 1), reach
+
+
+def recaptures(fit: Fit, draws: Integers) -> Samples:
+    survey, (strata, reach) = fit.survey, routes(fit, draws)
+    return Samples(
+        np.broadcast_to(survey.marked[survey.trials], reach.shape[:2]),
+        reach * picked(fit, "capture_probability", draws)[:, strata],
+        np.nan_to_num(survey.recaptured[survey.trials]),
+    )
+
+
+def catches(fit: Fit, draws: Integers) -> Samples:
+    """A binomial sample for each counted column and stratum.
+
+    Given the clipped catch, the unclipped is a sum of two binomials. It is taken as one with the same mean.
+    """
+    census, survey = fit.assembly.census, fit.survey
+    catch = census.catch[:, fit.assembly.shown]
+    fish = picked(fit, "group_unmarked", draws) if fit.groups else picked(fit, "unmarked", draws)[:, None]
+    caught = picked(fit, "capture_probability", draws) * survey.effort * survey.gear
+    size, chance = fish.copy(), caught[:, None] * census.shares.diagonal()[:, None]
+    for wild, hatchery in np.argwhere(census.shares - np.diag(census.shares.diagonal())):
+        left = fish[:, hatchery] - np.nan_to_num(catch[hatchery])
+        missed = 1 - chance[:, hatchery] * ~np.isnan(catch[hatchery])
+        size[:, wild] += left
+        expected = caught * (fish[:, wild] + left * census.shares[wild, hatchery] / missed)
+        chance[:, wild] = expected / np.maximum(size[:, wild], 1)
+    counted = ~np.isnan(catch)
+    return Samples(size[:, counted], chance[:, counted, None], catch[counted, None])
