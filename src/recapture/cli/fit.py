@@ -1,32 +1,36 @@
 """`recapture fit`."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, Literal
 
 import typer
 
-from recapture.cli.progress import progress_bar
-from recapture.cli.shared import NOT_CONVERGED, Json, print_json, takes, warn
-from recapture.options.fitting import FitOptions
+from recapture.cli.outputs import EveryOption, Files, take
+from recapture.cli.shared import BAD_INPUT, NOT_CONVERGED, Json, print_json, takes, warn
+from recapture.cli.source import TableOrFit, fit_from, inputs_of
+from recapture.options.results import Outputs, Questions
 
-File = Annotated[Path, typer.Argument(help="A season table: CSV, Excel or WinBUGS data.", metavar="FILE")]
 
-
-@takes(FitOptions)
-def fit(file: File, options: dict[str, Any], as_json: Json = False, save: Path | None = None) -> None:
+@takes(EveryOption)
+def fit(file: TableOrFit, options: dict[str, Any], as_json: Json = False) -> None:
     """Estimate how many fish passed, from a table of catches and trials."""
-    from recapture.results.fitting import fit
+    fit_and_write(file, options, "json" if as_json else "text")
+
+
+def fit_and_write(file: TableOrFit, options: dict[str, Any], form: Literal["text", "json", "brief"]) -> None:
+    questions = take(Questions, options)
+    files = Files(take(Outputs, options), questions, inputs_of(file, options))
+    result = fit_from(file, options, files.check if files.wants_check else None)
+
     from recapture.results.record import record
     from recapture.views import fit_text, terminal
 
-    with progress_bar() as progress:
-        result = fit(file, progress=progress, **options)
-    if as_json:
-        print_json(record(result))
-    else:
-        terminal.show(fit_text.fit_text(result))
-    if save:
-        result.save(save)
-    warn(result.warnings)
-    if not result.converged:
-        raise typer.Exit(NOT_CONVERGED)
+    try:
+        if form == "json":
+            print_json(record(result, questions))
+        else:
+            terminal.show(fit_text.fit_text(result, questions) if form == "text" else fit_text.brief(result))
+        warn(result.warnings)
+    finally:  # Even if the reader of the output has gone, as `head` does.
+        written = files.write(result)
+    if not (written and result.converged):
+        raise typer.Exit(NOT_CONVERGED if written else BAD_INPUT)

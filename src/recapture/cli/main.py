@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from recapture.cli import classical, design, fit, importing, one_sample
+from recapture.cli import classical, design, fit, importing, one_sample, report
 from recapture.cli.shared import BAD_INPUT
 from recapture.errors import InputError
 
@@ -17,6 +17,7 @@ def recapture() -> None:
 
 
 app.command()(fit.fit)
+app.command()(report.report)
 app.command()(one_sample.binomial)
 app.command()(one_sample.petersen)
 app.command()(classical.classical)

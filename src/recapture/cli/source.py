@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,27 +14,40 @@ from recapture.options.fields import flag_of
 
 if TYPE_CHECKING:
     from recapture.results.fit import Fit
+    from recapture.results.quantities import Catalogue
 
 TableOrFit = Annotated[
     Path, typer.Argument(help="A season table (CSV, Excel or WinBUGS data), or a saved fit.", metavar="FILE")
 ]
 
 
-def fit_from(file: Path, options: dict[str, Any]) -> Fit:
-    """Fit a table with these options, or load a `.nc` file, for which only the level can be changed."""
-    if file.suffix.lower() != ".nc":
-        from recapture.results.fitting import fit
+def fit_from(file: Path, options: dict[str, Any], check: Callable[[Catalogue], None] | None = None) -> Fit:
+    """Fit a table with these options, or load a `.nc` file, for which only the level can be changed.
 
+    `check` is shown what the fit will report, before any sampling.
+    """
+    if file.suffix.lower() != ".nc":
+        from recapture.data.table import read_seasons
+        from recapture.models.assembly import Assembly
+        from recapture.models.setup import set_up
+        from recapture.results.fitting import fit_options, fit_seasons
+        from recapture.results.quantities import Catalogue
+
+        chosen = fit_options(options)
+        table = read_seasons(file, chosen)
+        if check:
+            check(Catalogue(Assembly(set_up(table, chosen))))
         with progress_bar() as progress:
-            return fit(file, progress=progress, **options)
-    if refused := [flag_of(name) for name in options if name != "level"]:
-        raise InputError(
-            f"This fit is already made, so {', '.join(refused)} can have no effect. To change it, fit the table again.",
-            str(file),
-        )
+            return fit_seasons(table, chosen, progress=progress)
+    if refused := ", ".join(flag_of(name) for name in options if name != "level"):
+        problem = f"This fit is already made, so {refused} can have no effect. Fit the table again instead."
+        raise InputError(problem, str(file))
     from recapture.results.storage import load
 
-    return load(file).at_level(options["level"]) if options else load(file)
+    fit = load(file)
+    if check:
+        check(fit.catalogue)
+    return fit.at_level(options["level"]) if options else fit
 
 
 def inputs_of(file: Path, options: dict[str, Any]) -> list[Path]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 from recapture.errors import InputError, unknown
 
-Kind = Literal["flag", "integer", "number", "text", "list", "pairs"]
+Kind = Literal["flag", "integer", "number", "text", "list", "each", "pairs"]
 Pairs = tuple[tuple[str, str], ...]
 
 
@@ -30,8 +30,11 @@ def option(
     default: object = None,
     choices: tuple[str, ...] = (),
 ) -> Any:
-    """Declare a field of an `Options` class. A list holds strings, and pairs hold (name, value) strings."""
-    empty = {"flag": False, "list": (), "pairs": ()}.get(kind)
+    """Declare a field of an `Options` class.
+
+    A list holds strings, `each` strings that are not split at commas, and pairs (name, value) strings.
+    """
+    empty = {"flag": False, "list": (), "each": (), "pairs": ()}.get(kind)
     declaration = Declaration(kind, help, panel, metavar, choices)
     return field(default=empty if default is None else default, metadata={"option": declaration})
 
@@ -70,6 +73,8 @@ class Options:
         for name, value in self.changed().items():
             if kinds[name] == "flag":
                 words.append(flag_of(name))
+            elif kinds[name] == "each":
+                words += [word for item in value for word in (flag_of(name), item)]
             elif kinds[name] == "pairs":
                 words += [word for pair in value for word in (flag_of(name), "=".join(pair))]
             else:
@@ -91,6 +96,8 @@ def _parse(name: str, declared: Declaration, value: Any) -> object:
             return _text(value)
         case "list":
             return tuple(part for item in _items(value) for part in _split(_text(item)))
+        case "each":
+            return tuple(map(_text, _items(value)))
         case "pairs":
             return tuple(pair for item in _items(value) for pair in _pairs(name, item))
 

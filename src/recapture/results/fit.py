@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,13 @@ from recapture.files import PathLike
 from recapture.models.assembly import Assembly
 from recapture.models.model import Model
 from recapture.models.priors import Prior
-from recapture.models.survey import Survey
+from recapture.models.survey import Survey, extended
 from recapture.options.fitting import FitOptions
+from recapture.options.results import Questions
 from recapture.results.across import Trend, trend
+from recapture.results.formulas import Formula
 from recapture.results.quantities import Catalogue, Quantity, add_up
-from recapture.results.statistics import batches, summarise_all
+from recapture.results.statistics import batches, summarise, summarise_all
 from recapture.results.stopping import Diagnostics, Mixing
 from recapture.results.timing import SHARES, Target, When, target, timing
 from recapture.summary import Summary
@@ -140,6 +142,13 @@ class Fit:
             raise InputError("This fit has several seasons. Say which one is meant.")
         return 0 if season is None else self.survey.season_number(season)
 
+    def as_read(self, number: int = 0) -> Season:
+        """A reported season before anything was dropped, with the same strata as in `survey`."""
+        used = self.survey.seasons[number]
+        read = next(season for season in self.table if season.name == used.name)
+        before = used.strata.index(read.strata[0])
+        return extended(read, before, len(used) - len(read) - before)
+
     def fish(self, group: str | None = None, season: object = None) -> Floats:
         """Unmarked fish of one season, and of one group or all, as (chain, draw, stratum)."""
         span = self.survey.span(self.season_number(season))
@@ -161,6 +170,18 @@ class Fit:
         if start > end:
             raise InputError(f"Stratum {first} comes after stratum {last}.")
         return add_up(self.fish(group, season)[..., start : end + 1])
+
+    def derive(self, formula: str, season: object = None) -> Floats:
+        """The (chain, draw) values of a sum or ratio of totals, such as `fry + 1.7 * smolt`."""
+        parsed = Formula(formula, self.catalogue)
+        number = None if parsed.seasons == [None] else self.season_number(season)
+        if number not in parsed.seasons:
+            raise InputError(f"Season {season} lacks some of the strata in '{formula}'.")
+        return parsed.draws(self.draws, number)
+
+    def summarise(self, draws: Floats, moments: float = np.inf) -> Summary:
+        """The statistics of any (chain, draw) values. None exists if a draw is infinite or undefined."""
+        return summarise(draws, self.options.level, moments) if np.isfinite(draws).all() else Summary()
 
     def timing(
         self, shares: Iterable[float] = SHARES, group: str | None = None, season: object = None
@@ -220,6 +241,40 @@ class Fit:
         from recapture.results.storage import save
 
         return save(self, path)
+
+    def report(self, path: PathLike, title: str | None = None, **questions: Any) -> Path:
+        """Write a report as one HTML file. The keywords are `between`, `timing`, `target` and `derive`."""
+        from recapture.views.report.page import write_report
+
+        return write_report(self, path, Questions.of(questions), title)
+
+    def report_html(self, title: str | None = None, **questions: Any) -> str:
+        """The page that `report` writes."""
+        from recapture.views.report.page import report_html
+
+        return report_html(self, Questions.of(questions), title)
+
+    def tables(self, **questions: Any) -> dict[str, pd.DataFrame]:
+        """The results by name: `totals`, `passage`, `capture`, `timing` and more. See `report` for keywords."""
+        from recapture.views.tables import tables
+
+        return tables(self, Questions.of(questions))
+
+    def save_tables(self, path: PathLike, **questions: Any) -> Path:
+        """Write `tables` as an Excel workbook or a CSV file, as the name says."""
+        from recapture.views.tables import write_tables
+
+        return write_tables(self, path, Questions.of(questions))
+
+    def _repr_html_(self) -> str:
+        from recapture.views.report.page import notebook_html
+
+        return notebook_html(self)
+
+    def __str__(self) -> str:
+        from recapture.views.fit_text import with_warnings
+
+        return with_warnings(self)
 
     def __repr__(self) -> str:
         verdict = "converged" if self.converged else "NOT converged"

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from recapture.options.results import Questions
+from recapture.results.answers import NO_QUESTIONS, answers
 from recapture.results.fit import Fit
 from recapture.results.statistics import summarise
 from recapture.summary import Summary
 
 
-def record(fit: Fit) -> dict[str, Any]:
+def record(fit: Fit, questions: Questions = NO_QUESTIONS) -> dict[str, Any]:
     summaries, survey = fit.summaries(), fit.survey
     several = len(survey.seasons) > 1
     seasons = [season_record(fit, number) for number in range(len(survey.seasons))]
@@ -30,6 +32,7 @@ def record(fit: Fit) -> dict[str, Any]:
         "headline": fit.headline,
         "level": fit.options.level,
         "strata": strata,
+        **answers(fit, questions)._asdict(),
         "parameters": {name: summaries[name] for name, values in fit.draws.items() if values.ndim == 2},
         "model": {
             "name": fit.model.name,

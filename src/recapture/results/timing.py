@@ -111,11 +111,7 @@ def run_passed(fit: Fit, group: str | None = None, season: object = None) -> Flo
     fish, number = fit.fish(group, season), fit.season_number(season)
     if group is not None or fit.headline != "population":
         return cumulative(fish)
-    strata = fit.survey.seasons[number]
-    read = next(each for each in fit.table if each.name == strata.name)
-    released = np.zeros(len(strata))
-    start = strata.strata.index(read.strata[0])
-    released[start : start + len(read)] = np.nan_to_num(read.marked)
+    released = np.nan_to_num(fit.as_read(number).marked)
     shares = cumulative(released) / max(released.sum(), 1)
     return cumulative(fish) + fit.draws["marks"][..., number, None] * shares
 

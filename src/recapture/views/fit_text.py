@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from recapture.options.results import Questions
+from recapture.results.answers import NO_QUESTIONS, answers
 from recapture.results.fit import Fit
 from recapture.results.record import operating_span, season_record
 from recapture.results.statistics import interval_of
 from recapture.summary import Summary
 from recapture.views import terminal, words
-
-Grid = tuple[list[str], list[list[str]]]
+from recapture.views.answers import asked_grids, timing_grid, timing_note, trend_sentences
+from recapture.views.words import Grid
 
 
 def estimate(summary: Summary, level: float, write: words.Format = words.count) -> str:
@@ -101,16 +103,16 @@ def strata_grid(fit: Fit, number: int = 0) -> Grid:
     rows = [
         [
             str(stratum),
-            *cells,
-            *_cells(passed, words.count),
-            *_cells(p, lambda value: words.probability(value, 2)),
+            *counts,
+            *cells(passed, words.count),
+            *cells(p, lambda value: words.probability(value, 2)),
         ]
-        for stratum, passed, p, *cells in zip(season.strata, fish, capture, *columns.values(), strict=True)
+        for stratum, passed, p, *counts in zip(season.strata, fish, capture, *columns.values(), strict=True)
     ]
     return ["Stratum", *columns, "Passed", span, "Capture", span], rows
 
 
-def _cells(ends: list[float], write: words.Format) -> list[str]:
+def cells(ends: list[float], write: words.Format) -> list[str]:
     lower, median, upper = ends
     return ["-", "-"] if np.isnan(median) else [write(median), words.interval(lower, upper, write)]
 
@@ -124,7 +126,7 @@ def priors_grid(fit: Fit) -> Grid:
 def parameters_grid(fit: Fit) -> Grid:
     names = [name for name, values in fit.draws.items() if values.ndim == 2]
     rows = [
-        [name, *_cells(interval_of(fit.draws[name], fit.options.level).tolist(), words.number)]
+        [name, *cells(interval_of(fit.draws[name], fit.options.level).tolist(), words.number)]
         for name in names
     ]
     return ["Parameter", "Median", f"{words.percent(fit.options.level)} interval"], rows
@@ -141,14 +143,33 @@ def verdict(fit: Fit) -> str:
     )
 
 
-def fit_text(fit: Fit) -> str:
+def fit_text(fit: Fit, questions: Questions = NO_QUESTIONS) -> str:
     """The details first and the answer last, where a terminal leaves it in view."""
     several, parameters = len(fit.survey.seasons) > 1, parameters_grid(fit)
+    found = answers(fit, questions)
+    trend = (
+        terminal.wrapped(" ".join(trend_sentences(found.trend, fit.options.level))) if found.trend else None
+    )
     return terminal.paragraphs(
         terminal.wrapped(f"Model {fit.model.name}. {fit.model.describe()}"),
         terminal.table(*priors_grid(fit), left=3),
         terminal.table(*parameters) if parameters[1] else None,
-        terminal.table(*(seasons_grid(fit) if several else strata_grid(fit))),
+        None if several else terminal.table(*strata_grid(fit)),
+        f"{terminal.wrapped(timing_note(fit))}\n{terminal.table(*timing_grid(fit, found))}",
+        terminal.table(*seasons_grid(fit)) if several else None,
+        trend,
+        *(terminal.table(*grid) for grid in asked_grids(fit, found).values()),
         "Add --season for one season's strata." if several else "\n".join(answer(fit)),
         verdict(fit),
     )
+
+
+def brief(fit: Fit) -> str:
+    """The answer alone."""
+    return terminal.table(*seasons_grid(fit)) if len(fit.survey.seasons) > 1 else answer(fit)[0]
+
+
+def with_warnings(fit: Fit) -> str:
+    """All that `recapture fit` shows."""
+    warnings = "\n".join(f"Warning: {warning}" for warning in fit.warnings)
+    return terminal.plain(terminal.paragraphs(fit_text(fit), warnings))

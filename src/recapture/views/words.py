@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 
 MISSING = "does not exist"
 Format = Callable[[float | None], str]
+# A table's headers and rows.
+Grid = tuple[list[str], list[list[str]]]
 
 
 def number(value: float | None, figures: int = 3) -> str:

@@ -2,3 +2,15 @@ from .style import save as save
 from .one_sample import binomial as binomial
 from .one_sample import petersen as petersen
 from .visits import design_visits as design_visits
+from .across import seasons as seasons
+from .fish import boxes as boxes
+from .fish import groups as groups
+from .fish import run as run
+from .fish import total as total
+from .marks import available as available
+from .marks import capture as capture
+from .marks import covariates as covariates
+from .marks import travel as travel
+from .passage import target as target
+from .passage import timing as timing
+from .season_design import design_season as design_season

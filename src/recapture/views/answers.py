@@ -1,0 +1,112 @@
+"""Timing, targets, subtotals, formulas and the trend, in words and tables."""
+
+from datetime import date
+
+from recapture.results.across import Trend
+from recapture.results.answers import Answers
+from recapture.results.fit import Fit
+from recapture.results.timing import Moment, When
+from recapture.summary import Summary
+from recapture.views import words
+from recapture.views.words import Grid
+
+
+def moment(time: Moment) -> str:
+    """Stratum numbers are cut, not rounded: 52.97 is still in week 52."""
+    if time is None:
+        return "never"
+    return str(time) if isinstance(time, date) else f"{int(time * 10 + 1e-9) / 10:.1f}"
+
+
+def span(when: When) -> str:
+    return "-" if when.lower is None else f"{moment(when.lower)} to {moment(when.upper)}"
+
+
+def chance(probability: float) -> str:
+    """Draws cannot show that anything is certain."""
+    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def timing_note(fit: Fit) -> str:
+    dated = isinstance(fit.survey.seasons[0].strata[0], date)
+    scale = "" if dated else " Times are in strata: 20.5 is half-way through stratum 20."
+    return f"When each share of the unmarked fish had passed.{scale}"
+
+
+def timing_grid(fit: Fit, answers: Answers) -> Grid:
+    """A row for each share, or with several seasons a row for each season and a column for each share."""
+    if len(fit.survey.seasons) == 1:
+        rows = [
+            (row.season, row.group, [words.percent(row.share), *_when(row.passed, "-")])
+            for row in answers.timing
+        ]
+        return _labelled(fit, ["Share", "Passed by", _interval(fit)], rows)
+    cells: dict[tuple[object, str | None], list[str]] = {}
+    for row in answers.timing:
+        cells.setdefault((row.season, row.group), []).append(_when(row.passed, "-")[0])
+    shares = dict.fromkeys(words.percent(row.share) for row in answers.timing)
+    middles = {(row.season, row.group): span(row.passed) for row in answers.timing if row.share == 0.5}
+    headers = [*shares, *[f"{_interval(fit)} for half"] * bool(middles)]
+    return _labelled(fit, headers, [(*k, [*v, middles[k]] if middles else v) for k, v in cells.items()])
+
+
+def asked_grids(fit: Fit, answers: Answers) -> dict[str, Grid]:
+    """A table, by its title, for each kind of question that was asked."""
+    between = [
+        (row.season, row.group, [f"{row.first} to {row.last}", *_ends(row.unmarked, words.count)])
+        for row in answers.between
+    ]
+    targets = [
+        (row.season, row.group, [words.whole(row.count), chance(row.chance), *_when(row.reached, "never")])
+        for row in answers.targets
+    ]
+    derived = [
+        (row.season, None, [row.name, row.formula, *_ends(row.value, lambda value: words.number(value, 4))])
+        for row in answers.derived
+    ]
+    grids = {
+        "Ranges of strata": _labelled(fit, ["Strata", "Unmarked", _interval(fit)], between),
+        "Targets": _labelled(fit, ["Target", "Chance", "Reached by", _interval(fit)], targets),
+        "Sums and ratios": _labelled(fit, ["Name", "Formula", "Median", _interval(fit)], derived),
+    }
+    return {title: grid for title, grid in grids.items() if grid[1]}
+
+
+def trend_sentences(trend: Trend, level: float) -> list[str]:
+    def change(value: float | None) -> str:
+        return words.MISSING if value is None else f"{value:+,.1%}"
+
+    line, described = trend.yearly_change, trend.yearly_change_in_these_seasons
+    sentences = [
+        f"Trend over {len(trend.seasons)} seasons: {change(line.median)} a year ({words.percent(level)} "
+        f"interval {words.interval(line.lower, line.upper, change)}); the chance of a decline is "
+        f"{chance(trend.chance_of_decline)}.",
+        "That interval includes the uncertainty of each total and the scatter of runs about the line, but not "
+        "cycles or spells of good years, nor changes in the trap that trials missed. From the uncertainty of "
+        f"the totals alone it would be {words.interval(described.lower, described.upper, change)}.",
+    ]
+    if trend.left_out:
+        sentences.append(f"It leaves out {words.listing(trend.left_out)}, when nobody fished.")
+    return sentences
+
+
+def _interval(fit: Fit) -> str:
+    return f"{words.percent(fit.options.level)} interval"
+
+
+def _when(when: When, otherwise: str) -> list[str]:
+    return [otherwise if when.median is None else moment(when.median), span(when)]
+
+
+def _ends(summary: Summary, write: words.Format) -> list[str]:
+    return [write(summary.median), words.interval(summary.lower, summary.upper, write)]
+
+
+def _labelled(fit: Fit, headers: list[str], rows: list[tuple[object, str | None, list[str]]]) -> Grid:
+    """Put the season and the group first, where they tell rows apart."""
+    seasons = len(fit.survey.seasons) > 1 and any(season is not None for season, _, _ in rows)
+    groups = any(group for _, group, _ in rows)
+    return ["Season"] * seasons + ["Group"] * groups + headers, [
+        ["-" if season is None else str(season)] * seasons + [group or "all"] * groups + cells
+        for season, group, cells in rows
+    ]

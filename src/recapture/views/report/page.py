@@ -1,0 +1,110 @@
+"""A fit as an HTML page, with its figures and data inside it."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from recapture.data.table import to_frame
+from recapture.files import PathLike, atomic, check_output
+from recapture.options.results import Questions
+from recapture.results.answers import NO_QUESTIONS, Asked, answers
+from recapture.results.fit import Fit
+from recapture.views import answers as answer_text
+from recapture.views import fit_text, words
+from recapture.views.plots.catalogue import Drawer, applicable
+from recapture.views.report import sections
+from recapture.views.tables import csv_text
+
+SUFFIXES = (".html", ".htm")
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("recapture.views.report", "templates"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+class Picture(NamedTuple):
+    """An image as a data address, or the reason why there is none."""
+
+    address: str | None
+    problem: str | None = None
+
+
+def report_html(fit: Fit, questions: Questions = NO_QUESTIONS, title: str | None = None) -> str:
+    """The whole report. It has no scripts, and loads nothing from anywhere."""
+    found, seasons = answers(fit, questions), fit.survey.seasons
+    drawers = applicable(fit.catalogue, Asked(questions, fit.catalogue))
+    data = to_frame(fit.table)
+    source = Path(fit.table[0].source)
+    named = source.stem if source.suffix else None
+    span = " to ".join(dict.fromkeys(str(s.name) for s in (seasons[0], seasons[-1]) if s.name is not None))
+    return _TEMPLATES.get_template("report.html").render(
+        **_opening(fit),
+        title=title or "Run estimate",
+        subject=", ".join(filter(None, [named, span and f"season{'s' * (len(seasons) > 1)} {span}"])),
+        pictures={
+            name: _picture(fit, draw) for name, draw in drawers.items() if name not in ("run-log", "boxes")
+        },
+        trend=answer_text.trend_sentences(found.trend, fit.options.level) if found.trend else [],
+        timing=answer_text.timing_grid(fit, found),
+        timing_note=answer_text.timing_note(fit),
+        asked=answer_text.asked_grids(fit, found),
+        strata={season.name: fit_text.strata_grid(fit, number) for number, season in enumerate(seasons)},
+        group_strata=sections.groups_grid(fit),
+        checks=sections.checks(fit),
+        classical=sections.classical(fit),
+        methods=sections.methods(fit),
+        priors=fit_text.priors_grid(fit),
+        parameters=fit_text.parameters_grid(fit),
+        repeat=sections.repeat(fit),
+        data=sections.data_grid(data),
+        download=_address("text/csv", csv_text(data).encode("utf-8-sig")),
+    )
+
+
+def write_report(
+    fit: Fit, path: PathLike, questions: Questions = NO_QUESTIONS, title: str | None = None
+) -> Path:
+    path, page = check_output(path, fit.inputs, SUFFIXES), report_html(fit, questions, title)
+    with atomic(path) as scratch:
+        scratch.write_text(page, encoding="utf-8")
+    return path
+
+
+def notebook_html(fit: Fit) -> str:
+    """The answer, the warnings and one plot, with no styles that could leak into the notebook."""
+    from recapture.views import plots
+
+    picture = _picture(fit, plots.seasons if len(fit.survey.seasons) > 1 else plots.run)
+    return _TEMPLATES.get_template("notebook.html").render(**_opening(fit), picture=picture)
+
+
+def _opening(fit: Fit) -> dict[str, Any]:
+    several = len(fit.survey.seasons) > 1
+    return {
+        "fit": fit,
+        "several": several,
+        "level": words.percent(fit.options.level),
+        "headline": sections.headline(fit),
+        "answer": [] if several else fit_text.answer(fit)[1:],
+        "seasons": fit_text.seasons_grid(fit) if several else None,
+        "verdict": fit_text.verdict(fit),
+    }
+
+
+def _picture(fit: Fit, draw: Drawer) -> Picture:
+    image = io.BytesIO()
+    try:
+        draw(fit).savefig(image, format="svg", metadata={"Date": None, "Creator": None})
+    except Exception as error:  # The numbers matter more than any plot.
+        return Picture(None, str(error) or type(error).__name__)
+    return Picture(_address("image/svg+xml", image.getvalue()))
+
+
+def _address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

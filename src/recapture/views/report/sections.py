@@ -1,0 +1,200 @@
+"""The words and tables that only the report has."""
+
+from contextlib import suppress
+from dataclasses import fields, replace
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from recapture.classical.result import ClassicalResult
+from recapture.classical.seasons import season_estimates
+from recapture.errors import InputError
+from recapture.models.setup import set_up
+from recapture.options.classical import PoolingOptions
+from recapture.options.reading import SheetOptions
+from recapture.results.fit import Fit
+from recapture.results.record import season_record
+from recapture.results.statistics import interval_of
+from recapture.views import classical as classical_text
+from recapture.views import fit_text, words
+from recapture.views.plots.pieces import unit
+from recapture.views.words import Grid
+
+
+class Section(NamedTuple):
+    sentences: list[str]
+    grids: dict[str, Grid]
+
+
+def headline(fit: Fit) -> str:
+    """The answer in a sentence; among several seasons, that of the last one fished."""
+    seasons = fit.survey.seasons
+    number = max((n for n, season in enumerate(seasons) if season.counted.any()), default=0)
+    season, row = seasons[number], season_record(fit, number)
+    total, (first, last) = row[fit.headline], (season.strata[0], season.strata[-1])
+    fish = "fish, marked and unmarked," if fit.headline == "population" else "unmarked fish"
+    when = f"in strata {first} to {last}"
+    if isinstance(first, date) and isinstance(last, date):
+        when = f"from {first} to {date.fromordinal(last.toordinal() + int(season.stratum_days) - 1)}"
+    if season.name is not None:
+        when = (
+            f"in {season.name}, the last season fished"
+            if len(seasons) > 1
+            else f"{when} of season {season.name}"
+        )
+    return (
+        f"An estimated {words.count(total.median)} {fish} passed {when}"
+        f"{', counting the fished strata only' * row['fished_strata_only']} "
+        f"({words.percent(fit.options.level)} interval {words.interval(total.lower, total.upper)})."
+    )
+
+
+def groups_grid(fit: Fit) -> Grid | None:
+    """Each group's fish by stratum, for a single season."""
+    if not fit.groups or len(fit.survey.seasons) > 1:
+        return None
+    ends = [interval_of(fit.fish(group), fit.options.level).T for group in fit.groups]
+    rows = [
+        [label, *(cell for group in each for cell in fit_text.cells(group, words.count))]
+        for label, *each in zip(fit.survey.labels, *ends, strict=True)
+    ]
+    span = f"{words.percent(fit.options.level)} interval"
+    return ["Stratum", *(header for group in fit.groups for header in (group, span))], rows
+
+
+def checks(fit: Fit) -> Section:
+    return Section([], {})
+
+
+def classical(fit: Fit) -> Section:
+    """The classical estimates from the data that the fit used, beside the fit's own."""
+    options, level = PoolingOptions(marks_exposed=fit.model.marks.exposed), fit.options.level
+    results = [season_estimates(season, level, options) for season in fit.survey.seasons]
+    span = f"{words.percent(level)} interval"
+    ignored = {
+        "marked fish that never come by": fit.model.marks.available,
+        "the known capture probabilities": fit.model.marks.known_p,
+        "the declared start or end of a run": (
+            fit.model.groups.starts_after or fit.model.groups.run_start or fit.model.groups.run_end
+        ),
+    }
+    sentences = [
+        "These use the same counts as the fit, each season on its own, and have confidence intervals."
+    ]
+    if unused := [what for what, given in ignored.items() if given]:
+        sentences.append(f"Unlike the fit, they do not allow for {words.listing(unused)}.")
+    if len(results) > 1:
+        methods = [
+            m for m in ("chapman", "stratified_chapman", "darroch") if any(m in r.unmarked for r in results)
+        ]
+        sentences.append(
+            "Where marks do not travel between strata, they leave out the strata with no catch data."
+        )
+        rows = [
+            [
+                str(result.season),
+                _own(fit, n)[0],
+                *(cell for m in methods for cell in _estimate(fit, n, result, m)),
+            ]
+            for n, result in enumerate(results)
+        ]
+        names = (classical_text.method_name(method, results[0]) for method in methods)
+        return Section(
+            sentences, {"": (["Season", "This fit", *(h for n in names for h in (n, span))], rows)}
+        )
+
+    (result,) = results
+    rows = [[classical_text.method_name(m, result), *_estimate(fit, 0, result, m)] for m in result.unmarked]
+    grids = {"": (["Method", fit.headline.capitalize(), span], [["This fit", *_own(fit, 0)], *rows])}
+    if result.tests:
+        grids["Tests of pooling"] = (
+            ["Test", "Chi-square", "df", "p"],
+            [
+                [
+                    classical_text.NAMES[name],
+                    f"{test.statistic:,.2f}",
+                    str(test.df),
+                    words.p_value(test.p_value),
+                ]
+                for name, test in result.tests.items()
+            ],
+        )
+    skipped = [
+        f"{classical_text.method_name(m, result)} is skipped: {why}." for m, why in result.skipped.items()
+    ]
+    remarks = [classical_text.pooling_verdict(result), *result.warnings, *result.notes, *skipped]
+    return Section(sentences + list(filter(None, remarks)), grids)
+
+
+def _own(fit: Fit, number: int) -> list[str]:
+    total = fit[fit.catalogue.total_name(fit.headline, number)]
+    return [words.count(total.median), words.interval(total.lower, total.upper)]
+
+
+def _estimate(fit: Fit, number: int, result: ClassicalResult, method: str) -> list[str]:
+    if (found := result.unmarked.get(method)) is None:
+        return ["-", "-"]
+    if fit.headline == "population":  # A dropped trial's fish are still part of the run.
+        found = found.rescaled(plus=float(np.nansum(fit.as_read(number).marked)))
+    return [words.count(found.estimate), words.interval(found.lower, found.upper)]
+
+
+def methods(fit: Fit) -> str:
+    """A paragraph that can go into a paper."""
+    used, about, options = fit.assembly.survey, fit.diagnostics, fit.options
+    marked, recaptured = used.marked[used.trials].sum(), np.nansum(used.recaptured[used.trials])
+    length, trials = unit(used.seasons[0]), used.trials.sum()
+    sentences = [
+        f"We estimated the run with a Bayesian time-stratified capture-recapture model (the {fit.model.name} "
+        f"model of recapture {fit.version}).",
+        f"The data were {len(used):,} strata of {'one ' * length.isalpha()}{length}"
+        + f" in {len(used.seasons)} seasons, fitted together" * (len(used.seasons) > 1)
+        + f", with a catch of {np.nansum(list(used.catch.values())):,.0f} unmarked fish in the "
+        f"{used.counted.sum():,} that were counted.",
+        f"In {trials:,} trial{'s' * int(trials != 1)}, {marked:,.0f} marked fish were released and "
+        f"{recaptured:,.0f} recaptured.",
+        *(
+            f"We left out the {what} of {'strata' if len(labels) > 1 else 'stratum'} {words.listing(labels)}."
+            for what, labels in (("trials", options.drop_marks), ("catch", options.drop_catch))
+            if labels
+        ),
+        "Marked and unmarked fish in a stratum are taken to have the same chance of capture, each fish on its own.",
+        fit.model.describe(),
+        "The priors were " + words.listing(f"{value} for {of}" for value, of in fit.priors.values()) + ".",
+        f"We took {about.chains * about.draws:,} independent draws from the exact posterior."
+        if about.exact
+        else f"We ran {about.chains} Markov chain{'s' * (about.chains > 1)} for {about.iterations:,} iterations "
+        f"after {about.burn_in:,} of warm-up, and kept {about.chains * about.draws:,} draws. The largest "
+        f"rank-normalised split R-hat was {about.max_rhat:.3f}, and the smallest effective sample size "
+        f"{about.min_ess:,.0f}." + " The chains had not converged." * (not fit.converged),
+        f"Estimates are posterior medians, with equal-tailed {words.percent(options.level)} credible intervals.",
+    ]
+    return " ".join(sentences)
+
+
+def repeat(fit: Fit) -> str:
+    """What repeats the fit from the report's copy of the data: a command, or Python for a model from parts."""
+    first = fit.table[0]
+    reading: dict[str, object] = dict.fromkeys(
+        [*(entry.name for entry in fields(SheetOptions)), "recovery_shift"]
+    )
+    if not isinstance(first.strata[0], date) and first.stratum_days != 7:
+        reading["stratum_days"] = first.stratum_days
+    options = replace(fit.options, **reading)  # type: ignore[arg-type]
+    with suppress(InputError):
+        if set_up(fit.table, options).model == fit.model:
+            return f"recapture fit data.csv {options.arguments()}"
+    keywords = "".join(f", {name}={value!r}" for name, value in options.changed().items() if name != "model")
+    return (
+        "import recapture\nfrom recapture import Model\nfrom recapture.models.parts import *\n\n"
+        f'model = {fit.model!r}\nfit = recapture.fit("data.csv", model{keywords})'
+    )
+
+
+def data_grid(data: pd.DataFrame) -> Grid:
+    def cell(value: object) -> str:
+        return "" if pd.isna(value) else f"{value:.10g}" if isinstance(value, float) else str(value)  # type: ignore[call-overload]
+
+    return list(data.columns), [[cell(value) for value in row] for row in data.astype(object).to_numpy()]
