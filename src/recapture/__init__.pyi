@@ -17,3 +17,10 @@ from .results.fit import Fit as Fit
 from .results.fitting import fit as fit
 from .results.storage import load as load
 from .results.trials import predict_trials as predict_trials
+from .planning.season_design import design_season as design_season
+from .results.checks import check as check
+from .results.coda import write_coda as write_coda
+from .results.comparison import compare as compare
+from .results.comparison import compare_fits as compare_fits
+from .results.diagnosis import diagnose as diagnose
+from .results.regression import spline as spline

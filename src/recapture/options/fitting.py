@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from recapture.errors import InputError, check_level
-from recapture.options.fields import Pairs, flag_of, option
+from recapture.options.fields import Options, Pairs, flag_of, option
 from recapture.options.reading import ReadOptions
 
 MODELS = ("smooth", "btspas", "hierarchical", "stratified", "pooled")
@@ -19,9 +19,7 @@ RANGES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class FitOptions(ReadOptions):
-    """Each is a keyword of `recapture.fit` and an option of `recapture fit`."""
-
+class _SeasonOptions(ReadOptions):
     season: str | None = option(
         "text", "Report this season only, still learning from the rest.", DATA, "NAME"
     )
@@ -53,6 +51,11 @@ class FitOptions(ReadOptions):
     )
     starts_after: Pairs = option("pairs", "A group is absent up to this stratum.", DESIGN, "GROUP=STRATUM")
 
+
+@dataclass(frozen=True, kw_only=True)
+class ChainOptions(Options):
+    """How to sample and summarise any model."""
+
     seed: int | None = option("integer", "Repeat a result exactly.", CHAINS, "N")
     chains: int = option("integer", "Chains; they run four at a time.", CHAINS, "N", default=8)
     draws: int | None = option(
@@ -60,7 +63,6 @@ class FitOptions(ReadOptions):
     )
     burn_in: int | None = option("integer", "Warm-up iterations per chain.", CHAINS, "N")
     thin: int = option("integer", "Keep every Nth iteration.", CHAINS, "N", default=1)
-    init: str | None = option("text", "Starting values, as JSON.", CHAINS, "FILE")
     threads: int | None = option("integer", "Threads to use; the result does not depend on it.", CHAINS, "N")
 
     level: float = option("number", "Probability that an interval holds.", RESULTS, "P", default=0.95)
@@ -71,3 +73,10 @@ class FitOptions(ReadOptions):
         for name, (least, most) in RANGES.items():
             if (value := getattr(self, name)) is not None and not least <= value <= most:
                 raise InputError(f"{flag_of(name)} is {value:,}, but must be from {least:,} to {most:,}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitOptions(ChainOptions, _SeasonOptions):
+    """Each is a keyword of `recapture.fit` and an option of `recapture fit`."""
+
+    init: str | None = option("text", "Starting values, as JSON.", CHAINS, "FILE")

@@ -6,8 +6,10 @@ import numpy as np
 
 from recapture.models.capture import BetaCapture, LogitCapture
 from recapture.models.runs import CurveRun, IndependentRun
+from recapture.options.fitting import ChainOptions
 from recapture.results.fit import Fit
 from recapture.results.statistics import interval_of
+from recapture.results.stopping import Diagnostics
 from recapture.results.trials import predict_trials
 
 FEW_TRIALS, FEW_RECAPTURES = 3, 10
@@ -15,13 +17,17 @@ MUCH_EXTRAPOLATED = 0.25
 VAGUE = 10
 
 
-def cautions(fit: Fit) -> Iterator[str]:
-    if not fit.converged:
+def unconverged(diagnostics: Diagnostics, options: ChainOptions) -> Iterator[str]:
+    if not diagnostics.converged:
         yield (
-            f"The chains have not converged (R-hat up to {fit.diagnostics.max_rhat:.3f}; "
-            f"{fit.diagnostics.min_ess:,.0f} effective draws of {fit.diagnostics.slowest}). Do not report these "
-            f"numbers. {'Leave out --draws, or raise it' if fit.options.draws else 'Try a longer --burn-in'}."
+            f"The chains have not converged (R-hat up to {diagnostics.max_rhat:.3f}; "
+            f"{diagnostics.min_ess:,.0f} effective draws of {diagnostics.slowest}). Do not report these "
+            f"numbers. {'Leave out --draws, or raise it' if options.draws else 'Try a longer --burn-in'}."
         )
+
+
+def cautions(fit: Fit) -> Iterator[str]:
+    yield from unconverged(fit.diagnostics, fit.options)
     if fit.diagnostics.exact and {"burn_in", "thin", "init"} & fit.options.changed().keys():
         yield "This model's draws are exact and independent, so --burn-in, --thin and --init have no effect."
     yield from fit.assembly.warnings

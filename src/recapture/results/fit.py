@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,8 +23,9 @@ from recapture.options.fitting import FitOptions
 from recapture.options.results import Questions
 from recapture.results.across import Trend, trend
 from recapture.results.formulas import Formula
+from recapture.results.named import NamedDraws
 from recapture.results.quantities import Catalogue, Quantity, add_up
-from recapture.results.statistics import batches, summarise, summarise_all
+from recapture.results.statistics import summarise
 from recapture.results.stopping import Diagnostics, Mixing
 from recapture.results.timing import SHARES, Target, When, target, timing
 from recapture.summary import Summary
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(NamedDraws):
     """Draws from the posterior, with the data, model and options that gave them.
 
     Attributes
@@ -64,7 +65,6 @@ class Fit:
     warnings: tuple[str, ...] = ()
     mixing: Mixing | None = None
     written_by: str | None = None
-    _summaries: dict[str, Summary] = field(default_factory=dict, init=False)
 
     @property
     def assembly(self) -> Assembly:
@@ -90,10 +90,6 @@ class Fit:
         return self.catalogue.groups
 
     @property
-    def converged(self) -> bool:
-        return self.diagnostics.converged
-
-    @property
     def headline(self) -> str:
         """Which total is the run: `population` with two sites, and otherwise `unmarked`."""
         return "population" if self.options.two_sites else "unmarked"
@@ -101,40 +97,6 @@ class Fit:
     @cached_property
     def quantities(self) -> Mapping[str, Quantity]:
         return self.catalogue.all(self.draws)
-
-    def quantity(self, name: str) -> Floats:
-        """The (chain, draw) values of one row of `summary`."""
-        if name not in self.quantities:
-            stems = dict.fromkeys(known.partition("[")[0] for known in self.quantities)
-            examples = (
-                next(known for known in self.quantities if known.partition("[")[0] == s) for s in stems
-            )
-            raise unknown("quantity", name, examples)
-        return self.quantities[name].draws
-
-    def summaries(self, *names: str) -> dict[str, Summary]:
-        """The statistics of these quantities, or of all."""
-        names = names or tuple(self.quantities)
-        if new := [name for name in dict.fromkeys(names) if name not in self._summaries]:
-            draws = [self.quantity(name) for name in new]
-            moments = np.array([self.quantities[name].moments for name in new])
-            mixing = self.mixing
-            if mixing is None or not set(mixing.names).issuperset(new):
-                mixing = Mixing.of({name: self.quantities[name] for name in new})
-            place = pd.Index(mixing.names).get_indexer(pd.Index(new))
-            for batch in batches(draws):
-                known = moments[batch], mixing.size[place[batch]], mixing.rhat[place[batch]]
-                found = summarise_all(np.stack(draws[batch]), self.options.level, *known)
-                self._summaries.update(zip(new[batch], found, strict=True))
-        return {name: self._summaries[name] for name in names}
-
-    def __getitem__(self, name: str) -> Summary:
-        return self.summaries(name)[name]
-
-    def summary(self, *names: str) -> pd.DataFrame:
-        """A row for each of these quantities, or for all: the totals, the parameters, then the strata."""
-        rows = {name: asdict(summary) for name, summary in self.summaries(*names).items()}
-        return pd.DataFrame.from_dict(rows, orient="index", dtype=float).rename_axis("quantity")
 
     def season_number(self, season: object = None) -> int:
         """A season's place among those reported. It need not be named where there is only one."""

@@ -4,7 +4,7 @@ import math
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 
@@ -14,9 +14,10 @@ from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.models.assembly import Assembly
 from recapture.models.starts import starting_values
-from recapture.options.fitting import FitOptions
-from recapture.results.quantities import Catalogue
+from recapture.options.fitting import ChainOptions, FitOptions
+from recapture.results.quantities import Catalogue, Quantity
 from recapture.results.stopping import Diagnostics, Goal, Mixing
+from recapture.sampler.posterior import Posterior
 
 Progress = Callable[[str, float], None]
 Draws = dict[str, Floats]
@@ -31,9 +32,28 @@ def sample(
     catalogue: Catalogue, options: FitOptions, goal: Goal, progress: Progress
 ) -> tuple[Draws, Diagnostics, Mixing]:
     """Draws by name, each as (chain, draw, ...). `options.seed` must be set."""
-    assembly, chains = catalogue.assembly, options.chains
-    count = options.draws or max(math.ceil((4 if assembly.exact else 1.7) * goal.totals / chains), 20)
+    assembly = catalogue.assembly
     per_draw = len(assembly.shown) * (2 + len(catalogue.groups) + assembly.survey.recaptured.shape[1])
+    if assembly.exact:
+        source: _Exact | Sampled = _Exact(assembly, options)
+    else:
+        starts = starting_values(options.init, assembly, options.chains) if options.init else None
+        source = Sampled(assembly.field.posterior(), assembly.derive, options, starts)
+    watched = catalogue.all if goal.others else catalogue.totals
+    return draw_enough(source, watched, per_draw, options, goal, progress)
+
+
+def draw_enough(
+    source: "_Exact | Sampled",
+    watched: Callable[[Draws], Mapping[str, Quantity]],
+    per_draw: int,
+    options: ChainOptions,
+    goal: Goal,
+    progress: Progress,
+) -> tuple[Draws, Diagnostics, Mixing]:
+    """Draw until the `watched` quantities meet the goal. One draw holds about `per_draw` numbers."""
+    chains, exact = options.chains, isinstance(source, _Exact)
+    count = options.draws or max(math.ceil((4 if exact else 1.7) * goal.totals / chains), 20)
     if count * chains * per_draw > MOST_VALUES:
         raise InputError(
             f"{chains} chains of {count:,} draws would hold more than the limit of {MOST_VALUES:,} numbers. "
@@ -43,15 +63,15 @@ def sample(
         goal = replace(goal, totals=min(goal.totals, goal.others or goal.totals))
 
     with ThreadPoolExecutor(options.threads or os.cpu_count()) as executor:
-        source = (_Exact if assembly.exact else _Sampled)(assembly, options, executor)
-        burn_in = source.warm_up(goal.burn_in if options.burn_in is None else options.burn_in, progress)
-        thin, seconds, iterations, held = 1 if assembly.exact else options.thin, 0.0, 0, _Held(chains)
+        burn_in = source.warm_up(
+            goal.burn_in if options.burn_in is None else options.burn_in, executor, progress
+        )
+        thin, seconds, iterations, held = 1 if exact else options.thin, 0.0, 0, _Held(chains)
         while True:
             for blocks, spent in source.blocks(count - held.count, thin):
-                held.add(blocks, count)
-                seconds, iterations = seconds + spent, iterations + thin * len(blocks[0]["unmarked"])
+                seconds, iterations = seconds + spent, iterations + thin * held.add(blocks, count)
                 progress("Sampling", held.count / count)
-            mixing = Mixing.of((catalogue.all if goal.others else catalogue.totals)(held.draws()), executor)
+            mixing = Mixing.of(watched(held.draws()), executor)
             shortfall = mixing.shortfall(goal)
             if shortfall <= 1 or options.draws or iterations >= source.limit * options.thin:
                 break
@@ -72,7 +92,7 @@ def sample(
         iterations=iterations,
         burn_in=burn_in,
         thin=thin,
-        exact=assembly.exact,
+        exact=exact,
     )
     return held.draws(), diagnostics, mixing
 
@@ -84,9 +104,9 @@ class _Held:
         self.chains, self.count = chains, 0
         self.arrays: Draws = {}
 
-    def add(self, blocks: list[Draws], room: int) -> None:
-        """Append blocks of (draw, ..., chain) that lie side by side in the chains."""
-        start, self.count = self.count, self.count + len(blocks[0]["unmarked"])
+    def add(self, blocks: list[Draws], room: int) -> int:
+        """Append blocks of (draw, ..., chain) that lie side by side in the chains, and return their length."""
+        start, self.count = self.count, self.count + len(next(iter(blocks[0].values())))
         for name, first in blocks[0].items():
             if (old := self.arrays.get(name)) is None or old.shape[-1] != room:
                 self.arrays[name] = np.empty((*first.shape[1:-1], self.chains, room), first.dtype)
@@ -94,6 +114,7 @@ class _Held:
                     self.arrays[name][..., :start] = old
             parts = [np.moveaxis(block[name], 0, -1) for block in blocks]
             np.concatenate(parts, axis=-2, out=self.arrays[name][..., start : self.count])
+        return self.count - start
 
     def thin_out(self, step: int) -> None:
         """Keep every `step`-th draw, counting back from the latest."""
@@ -108,11 +129,11 @@ class _Held:
 class _Exact:
     limit = 100_000
 
-    def __init__(self, assembly: Assembly, options: FitOptions, executor: Executor) -> None:
+    def __init__(self, assembly: Assembly, options: FitOptions) -> None:
         self.assembly, self.chains = assembly, options.chains
         self.generator = np.random.default_rng(options.seed)
 
-    def warm_up(self, iterations: int, progress: Progress) -> int:
+    def warm_up(self, iterations: int, executor: Executor, progress: Progress) -> int:
         return 0
 
     def blocks(self, count: int, thin: int) -> Blocks:
@@ -123,23 +144,31 @@ class _Exact:
             yield [draws], time.thread_time() - began
 
 
-class _Sampled:
-    def __init__(self, assembly: Assembly, options: FitOptions, executor: Executor) -> None:
-        from recapture.sampler.chains import Chains, on_compile
+class Sampled:
+    """Chains of a posterior. `derive` turns blocks of unknowns and sds into named draws, as `Assembly.derive` does."""
 
-        self.assembly, seed = assembly, np.random.SeedSequence(options.seed)
-        starts = starting_values(options.init, assembly, options.chains) if options.init else None
-        with on_compile(lambda: print(COMPILING, file=sys.stderr)):
-            self.chains = Chains(assembly.field.posterior(), options.chains, seed, executor, starts)
+    def __init__(
+        self,
+        posterior: Posterior,
+        derive: Callable[[Floats, Floats, np.random.Generator], Draws],
+        options: ChainOptions,
+        starts: Floats | None = None,
+    ) -> None:
+        self.posterior, self.derive, self.options, self.starts = posterior, derive, options, starts
 
     @property
     def limit(self) -> int:
         return self.chains.iteration_limit
 
-    def warm_up(self, iterations: int, progress: Progress) -> int:
+    def warm_up(self, iterations: int, executor: Executor, progress: Progress) -> int:
+        from recapture.sampler.chains import Chains, on_compile
+
+        seed = np.random.SeedSequence(self.options.seed)
+        with on_compile(lambda: print(COMPILING, file=sys.stderr)):
+            self.chains: Chains = Chains(self.posterior, self.options.chains, seed, executor, self.starts)
         for share in self.chains.warm_up(iterations):
             progress("Warming up", share)
         return iterations
 
     def blocks(self, count: int, thin: int) -> Blocks:
-        return self.chains.sample(count, thin, self.assembly.derive)
+        return self.chains.sample(count, thin, self.derive)

@@ -5,6 +5,7 @@ import numpy as np
 from recapture.options.results import Questions
 from recapture.results.answers import NO_QUESTIONS, answers
 from recapture.results.fit import Fit
+from recapture.results.named import NamedDraws
 from recapture.results.record import operating_span, season_record
 from recapture.results.statistics import interval_of
 from recapture.summary import Summary
@@ -132,7 +133,7 @@ def parameters_grid(fit: Fit) -> Grid:
     return ["Parameter", "Median", f"{words.percent(fit.options.level)} interval"], rows
 
 
-def verdict(fit: Fit) -> str:
+def verdict(fit: NamedDraws) -> str:
     about = fit.diagnostics
     if about.exact and about.converged:
         return f"Converged: {about.chains * about.draws:,} exact, independent draws. Seed {fit.options.seed}."

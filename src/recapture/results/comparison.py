@@ -1,0 +1,290 @@
+"""Models side by side, and whether the data tell them apart."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from recapture.data.season import Season
+from recapture.data.sheet import listed
+from recapture.data.table import Table, read_seasons
+from recapture.errors import InputError, unknown
+from recapture.models.capture import LogitCapture
+from recapture.models.model import Model
+from recapture.models.presets import configured, preset
+from recapture.models.runs import CurveRun
+from recapture.models.survey import Survey
+from recapture.options.fields import flag_of
+from recapture.options.fitting import MODELS, FitOptions
+from recapture.results.checks import Checks, check
+from recapture.results.fit import Fit
+from recapture.results.fitting import fit_options, fit_seasons
+from recapture.results.sampling import Progress
+from recapture.results.statistics import summarise
+from recapture.results.trials import FEWEST_TRIALS
+from recapture.summary import Summary
+
+# Below this, a difference in score matters little and its standard error is unreliable.
+SMALL_DIFFERENCE = 4
+
+
+@dataclass(frozen=True)
+class Row:
+    """One model. None stands for what does not exist, or cannot be compared; `reason` says why it was not fitted.
+
+    `behind` is the best score less this one. `worse` says whether that is more than chance would give.
+    """
+
+    model: str
+    total: Summary | None = None
+    pd: float | None = None
+    dic: float | None = None
+    pd_variance: float | None = None
+    dic_variance: float | None = None
+    score: float | None = None
+    behind: float | None = None
+    behind_se: float | None = None
+    worse: bool | None = None
+    p_values: Mapping[str, Mapping[str, float | None]] | None = None
+    converged: bool | None = None
+    notes: tuple[str, ...] = ()
+    reason: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """`outcomes` holds each model's fit, or the reason why there is none."""
+
+    outcomes: Mapping[str, Fit | str]
+    notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def fits(self) -> dict[str, Fit]:
+        return {name: fit for name, fit in self.outcomes.items() if isinstance(fit, Fit)}
+
+    @cached_property
+    def checks(self) -> dict[str, Checks]:
+        return {name: check(fit) for name, fit in self.fits.items()}
+
+    @property
+    def converged(self) -> bool:
+        return all(fit.converged for fit in self.fits.values())
+
+    @property
+    def first(self) -> Fit:
+        """The fit whose level and headline all the rows use."""
+        return next(iter(self.fits.values()))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The fits' warnings, each once, with the models that gave it."""
+        givers: dict[str, list[str]] = {}
+        for name, fit in self.fits.items():
+            for warning in fit.warnings:
+                givers.setdefault(warning, []).append(name)
+        return tuple(
+            f"({', '.join(names)}) " * (len(names) < len(self.fits)) + text for text, names in givers.items()
+        )
+
+    @cached_property
+    def _scored(self) -> list[str]:
+        """The models that can be ranked, best first."""
+        alike = _alike({name: _trials(fit) for name, fit in self.fits.items()})
+        return sorted(
+            (name for name in alike if self.fits[name].converged), key=lambda n: -self.checks[n].score
+        )
+
+    @cached_property
+    def rows(self) -> tuple[Row, ...]:
+        same = _alike({name: (_trials(fit), _catches(fit)) for name, fit in self.fits.items()})
+        return tuple(
+            self._row(name, fit, name in same) if isinstance(fit, Fit) else Row(name, reason=fit)
+            for name, fit in self.outcomes.items()
+        )
+
+    def _row(self, name: str, fit: Fit, same_counts: bool) -> Row:
+        checks, notes, seasons = (
+            self.checks[name],
+            list(self.notes.get(name, ())),
+            range(len(fit.survey.seasons)),
+        )
+        totals = [fit.quantities[fit.catalogue.total_name(self.first.headline, season)] for season in seasons]
+        draws, moments = (
+            np.sum([total.draws for total in totals], axis=0),
+            min(total.moments for total in totals),
+        )
+        row = Row(
+            name,
+            summarise(draws, self.first.options.level, moments),
+            checks.pd,
+            pd_variance=checks.pd_variance,
+        )
+        if np.isnan(fit.draws["unmarked"][0, 0]).any():
+            notes.append("Its total is for the fished strata only.")
+        if same_counts:
+            row = replace(row, dic=checks.dic, dic_variance=checks.dic_variance)
+        else:
+            notes.append("It was fitted to other counts than the rest, so its DIC cannot be compared.")
+        if name in self._scored:
+            gaps = self.checks[self._scored[0]].trials.score - checks.trials.score
+            row = replace(row, score=checks.score, behind=float(gaps.sum()))
+            if len(gaps) >= FEWEST_TRIALS:
+                error = float(np.sqrt(len(gaps)) * gaps.std(ddof=1))
+                worse = gaps.sum() > max(stdtrit(len(gaps) - 1, 0.975) * error, SMALL_DIFFERENCE)
+                row = replace(row, behind_se=error, worse=bool(worse))
+        else:
+            notes.append(
+                f"It {'has other trials' if fit.converged else 'has NOT CONVERGED'}, so it is not ranked."
+            )
+        return replace(row, p_values=checks.p_values, converged=fit.converged, notes=tuple(notes))
+
+    @property
+    def verdict(self) -> str:
+        """Whether the data tell the models apart, in words."""
+        rows = {row.model: row for row in self.rows}
+        if len(self._scored) < 2:
+            return "Fewer than two models can be ranked, so there is nothing to tell apart."
+        best, *others = (rows[name] for name in self._scored)
+        if best.worse is None:
+            return f"With fewer than {FEWEST_TRIALS} trials, the data cannot tell the models apart."
+        close, worse = ([row.model for row in others if row.worse is flag] for flag in (False, True))
+        if not worse:
+            return f"The data do not tell the models apart: {best.model} predicts the trials best, but not clearly."
+        rest = f"{listed(worse)} predict{'s' * (len(worse) == 1)} the trials clearly worse"
+        if not close:
+            return f"The data favour {best.model}: {rest}."
+        return f"The data do not tell {listed([best.model, *close])} apart, but {rest}."
+
+    def table(self) -> pd.DataFrame:
+        """A row for each model. The p-values are for the catch and the recaptures together."""
+        lines = [
+            {end: getattr(row.total, end, None) for end in ("median", "lower", "upper")}
+            | {name: getattr(row, name) for name in ("pd", "dic", "score", "behind", "behind_se", "worse")}
+            | {f"p_{measure}": values["both"] for measure, values in (row.p_values or {}).items()}
+            | {"note": row.reason or " ".join(row.notes)}
+            for row in self.rows
+        ]
+        return pd.DataFrame(lines, pd.Index(list(self.outcomes), name="model"))
+
+    def record(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        first = self.first
+        about = {"headline": first.headline, "level": first.options.level, "seed": first.options.seed}
+        return {"models": self.rows, "verdict": self.verdict, **about, "warnings": self.warnings}
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.verdict}>"
+
+
+def compare(
+    source: Table,
+    models: str | Iterable[str | Model] = MODELS,
+    *,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Comparison:
+    """Fit several models to one table.
+
+    Parameters
+    ----------
+    models
+        Names, or models built from parts, each with its own name.
+    **options
+        As for `fit`. One that a model cannot take is left out for that model, and noted in its row.
+
+    Examples
+    --------
+    >>> comparison = compare("examples/season.csv", ["smooth", "pooled"], seed=1)
+    >>> comparison.table(), comparison.verdict
+    """
+    wanted = [name.strip() for name in models.split(",")] if isinstance(models, str) else list(models)
+    named = {model.name if isinstance(model, Model) else model: model for model in wanted}
+    if len(named) < max(len(wanted), 2):
+        raise InputError("Give two or more models to compare, each with a different name.")
+    for name in options.keys() & {"model", "init"}:
+        raise InputError(f"{flag_of(name)} is for one model, so a comparison cannot take it.")
+    for name in (model for model in wanted if isinstance(model, str) and model not in MODELS):
+        raise unknown("model", name, MODELS)
+    chosen = fit_options(options)
+    chosen = replace(chosen, seed=secrets.randbelow(1_000_000) if chosen.seed is None else chosen.seed)
+    table = read_seasons(source, chosen)
+
+    outcomes: dict[str, Fit | str] = {}
+    left_out: dict[str, list[str]] = {}
+    for name, model in named.items():
+
+        def report(stage: str, share: float, name: str = name) -> None:
+            if progress:
+                progress(f"{stage} ({name})", share)
+
+        try:
+            own, left_out[name] = _suited(chosen, model, table)
+            outcomes[name] = fit_seasons(table, own, model if isinstance(model, Model) else None, report)
+        except InputError as refusal:
+            outcomes[name] = refusal.problem
+    if not any(isinstance(outcome, Fit) for outcome in outcomes.values()):
+        raise InputError(str(next(iter(outcomes.values()))), table[0].source)
+    if unused := set.intersection(*map(set, left_out.values())):
+        raise InputError(f"None of these models takes {listed(sorted(unused))}.")
+    notes = {
+        name: (f"Fitted without {listed(flags)}, which it cannot take.",)
+        for name, flags in left_out.items()
+        if flags
+    }
+    return Comparison(outcomes, notes)
+
+
+def compare_fits(fits: Mapping[str, Fit]) -> Comparison:
+    """Compare fits of one table that are already made, such as those with and without a covariate.
+
+    Examples
+    --------
+    >>> plain, flow = (recapture.fit("examples/season.csv", covariate=term) for term in (None, "log(flow)"))
+    >>> compare_fits({"plain": plain, "flow": flow}).verdict
+    """
+    if len(fits) < 2:
+        raise InputError("Give two or more fits to compare.")
+    return Comparison(dict(fits))
+
+
+def _suited(
+    options: FitOptions, model: str | Model, table: tuple[Season, ...]
+) -> tuple[FitOptions, list[str]]:
+    """The options that this model can take, and those left out."""
+    survey = Survey(table)
+    if isinstance(model, str):
+        options, model = replace(options, model=model), preset(model, survey)
+    takes = {
+        "jump_after": isinstance(model.run, CurveRun),
+        "covariate": isinstance(model.capture, LogitCapture),
+    }
+    dropped: dict[str, Any] = {
+        name: () for name, able in takes.items() if getattr(options, name) and not able
+    }
+    priors = configured(model, replace(options, prior=(), **dropped), survey).priors()
+    flags = [*map(flag_of, dropped), *(f"--prior {name}" for name, _ in options.prior if name not in priors)]
+    return replace(
+        options, prior=tuple(pair for pair in options.prior if pair[0] in priors), **dropped
+    ), flags
+
+
+def _trials(fit: Fit) -> bytes:
+    survey = fit.survey
+    return np.nan_to_num(np.c_[survey.day, survey.marked, survey.recaptured][survey.trials], nan=-1).tobytes()
+
+
+def _catches(fit: Fit) -> bytes:
+    catch = fit.assembly.census.catch[:, fit.assembly.shown]
+    return catch[~np.isnan(catch)].tobytes()
+
+
+def _alike(observations: Mapping[str, object]) -> list[str]:
+    """The largest set of models that were fitted to the same observations."""
+    ((commonest, _),) = Counter(observations.values()).most_common(1)
+    return [name for name, seen in observations.items() if seen == commonest]
