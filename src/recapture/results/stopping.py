@@ -52,7 +52,8 @@ class Mixing:
 
     @staticmethod
     def of(quantities: Mapping[str, Quantity], executor: Executor | None = None) -> "Mixing":
-        draws = [quantity.draws for quantity in quantities.values()]
+        # A stratum that a model cannot estimate is NaN in every draw, and so counts as constant.
+        draws = [np.zeros_like(q.draws) if np.isnan(q.draws[0, 0]) else q.draws for q in quantities.values()]
         each = executor.map if executor else map
         size, rhat = zip(
             *each(lambda batch: bulk_size_and_rhat(np.stack(draws[batch])), batches(draws)), strict=True
