@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from recapture.cli import classical, design, fit, importing, one_sample, report
+from recapture.cli import batch, checks, classical, design, fit, importing, one_sample, report
 from recapture.cli.shared import BAD_INPUT
 from recapture.errors import InputError
 
@@ -18,10 +18,15 @@ def recapture() -> None:
 
 app.command()(fit.fit)
 app.command()(report.report)
+app.command()(checks.check)
+app.command()(checks.diagnose)
+app.command()(checks.compare)
+app.command()(checks.spline)
 app.command()(one_sample.binomial)
 app.command()(one_sample.petersen)
 app.command()(classical.classical)
 app.command("import")(importing.import_)
+app.command()(batch.batch)
 app.add_typer(design.app, name="design")
 
 

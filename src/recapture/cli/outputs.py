@@ -9,10 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import recapture
 from recapture.errors import InputError
 from recapture.files import check_output
 from recapture.options.fields import Options
-from recapture.options.fitting import FitOptions
+from recapture.options.fitting import RANGES, FitOptions
 from recapture.options.results import Outputs, Questions
 
 if TYPE_CHECKING:
@@ -44,10 +45,14 @@ class Files:
         self.outputs, self.questions, self.inputs = outputs, questions, inputs
         self.writers: list[tuple[Path, Callable[[Fit, Path], object]]] = []
         self.folder = None if outputs.plots is None else Path(outputs.plots)
-        if self.folder and not self.folder.is_dir():
-            if check_output(self.folder, inputs).exists():
-                raise InputError(f"--plots takes a folder, but {self.folder} is a file.")
+        if self.folder and not self.folder.is_dir() and check_output(self.folder, inputs).exists():
+            raise InputError(f"--plots takes a folder, but {self.folder} is a file.")
         self._add(outputs.save, [".nc"], lambda fit, path: fit.save(path))
+        if (stem := outputs.coda) is not None:
+            self._add(f"{stem}index.txt", [".txt"], lambda fit, path: recapture.write_coda(fit, stem))
+            for chain in range(RANGES["chains"][1]):
+                if (other := Path(f"{stem}chain{chain + 1}.txt")).exists():
+                    check_output(other, inputs)
         asked = questions.changed()
         self._add(outputs.tables, [".xlsx", ".csv"], lambda fit, path: fit.save_tables(path, **asked))
         self._add(outputs.report, [".html", ".htm"], lambda fit, path: fit.report(path, **asked))

@@ -8,7 +8,8 @@ from recapture.models.runs import CurveRun
 from recapture.models.setup import Setup
 
 # Past this mean a Poisson count equals its mean to seven figures, and NumPy cannot draw much further.
-_VAST = 1e15
+VAST = 1e15
+LEAST_SHARE = 1e-250
 
 
 class Passage:
@@ -35,7 +36,7 @@ class Passage:
         if log_sizes is None:
             with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
                 sizes = generator.standard_gamma(caught, caught_share.shape) / np.maximum(
-                    caught_share, 1e-250
+                    caught_share, LEAST_SHARE
                 )
         elif self.present.all():
             sizes = np.exp(np.minimum(log_sizes, self.log_limit)).reshape(caught_share.shape)
@@ -45,7 +46,7 @@ class Passage:
         if self.mixed:
             caught = self._share_out(sizes, generator)
         missed = sizes * np.maximum(1 - caught_share, 0)
-        fish = caught + np.where(missed < _VAST, generator.poisson(np.minimum(missed, _VAST)), missed)
+        fish = caught + np.where(missed < VAST, generator.poisson(np.minimum(missed, VAST)), missed)
         if log_sizes is None:
             fish[:, self.present & (self.watched[..., 0] == 0)] = np.nan
 

@@ -29,6 +29,9 @@ class Outputs(Options):
     report: str | None = option("text", "Write a report that stands alone.", FILES, "FILE.html")
     save: str | None = option("text", "Save the whole fit, for later or for ArviZ.", FILES, "FILE.nc")
     tables: str | None = option("text", "Write the results as tables.", FILES, "FILE.xlsx|csv")
+    coda: str | None = option(
+        "text", "Write the draws for R: STEMindex.txt, STEMchain1.txt...", FILES, "STEM"
+    )
     plot: Pairs = option("pairs", "Draw one plot, as in run=run.pdf.", FILES, "NAME=FILE")
     plots: str | None = option("text", "Draw every plot that applies.", FILES, "FOLDER")
     plot_format: str | None = option(

@@ -6,10 +6,8 @@ import numpy as np
 from scipy.special import betaln, xlog1py, xlogy
 
 from recapture.arrays import Floats, Integers
+from recapture.models.passage import LEAST_SHARE, VAST
 from recapture.results.fit import Fit
-
-# NumPy cannot draw from a much larger binomial, and this one is already Poisson.
-_VAST = 1e15
 
 
 class Samples(NamedTuple):
@@ -37,8 +35,8 @@ class Samples(NamedTuple):
 
     def simulated(self, generator: np.random.Generator) -> "Samples":
         """With counts drawn afresh in each draw."""
-        size = np.minimum(self.size, _VAST)
-        chance = self.chance * np.maximum(self.size / _VAST, 1)[..., None]
+        size = np.minimum(self.size, VAST)
+        chance = self.chance * np.maximum(self.size / VAST, 1)[..., None]
         chance /= np.maximum(chance.sum(axis=2, keepdims=True), 1)
         cells = np.concatenate([chance, np.zeros((*size.shape, 1))], axis=2)
         counts = generator.multinomial(size.astype(np.int64), cells)
@@ -86,6 +84,8 @@ def catches(fit: Fit, draws: Integers) -> Samples:
     catch = census.catch[:, fit.assembly.shown]
     fish = picked(fit, "group_unmarked", draws) if fit.groups else picked(fit, "unmarked", draws)[:, None]
     caught = picked(fit, "capture_probability", draws) * survey.effort * survey.gear
+    # Under a vague prior p can underflow, and U was then drawn as if it were this.
+    caught = np.maximum(caught, LEAST_SHARE)
     size, chance = fish.copy(), caught[:, None] * census.shares.diagonal()[:, None]
     for wild, hatchery in np.argwhere(census.shares - np.diag(census.shares.diagonal())):
         left = fish[:, hatchery] - np.nan_to_num(catch[hatchery])

@@ -14,3 +14,12 @@ from .marks import travel as travel
 from .passage import target as target
 from .passage import timing as timing
 from .season_design import design_season as design_season
+from .checking import checks as checks
+from .checking import discrepancies as discrepancies
+from .checking import trials as trials
+from .mixing import autocorrelation as autocorrelation
+from .mixing import brooks_gelman_rubin as brooks_gelman_rubin
+from .mixing import chains as chains
+from .mixing import density as density
+from .mixing import trace as trace
+from .regression import spline as spline

@@ -13,11 +13,12 @@ from matplotlib.figure import Figure
 from recapture.arrays import Floats
 from recapture.data.season import Season
 from recapture.results.fit import Fit
+from recapture.results.named import NamedDraws
 from recapture.results.statistics import interval_of
 from recapture.views import words
 from recapture.views.plots import style
 
-GAP = "#E3E3E3"
+GAP = "#E8E8E8"
 # Seven colours cannot tell every group apart in grey print; with dashes they can.
 DASHES = ("-", "--", "-.", ":")
 
@@ -74,7 +75,8 @@ class Calendar:
 
     def band(self, axes: Axes, ends: Floats, level: float, colour: str = style.BLUE) -> None:
         """Medians and intervals by stratum. One that stands alone between unknown neighbours gets a bar."""
-        band(axes, self.middles, ends, level, colour, marker="o" if len(self.season) <= 60 else "")
+        roomy = axes.get_position().width * 75 > len(self.season)
+        band(axes, self.middles, ends, level, colour, marker="o" if roomy else "")
         known = np.r_[False, ~np.isnan(ends[1]), False]
         if (alone := known[1:-1] & ~known[:-2] & ~known[2:]).any():
             axes.vlines(self.middles[alone], *ends[::2, alone], color=colour, alpha=style.BAND_ALPHA, lw=5)
@@ -150,7 +152,7 @@ def season_grid(fit: Fit, **subplots: Any) -> tuple[Figure, list[Axes]]:
     return figure, panels[: len(seasons)]
 
 
-def finish(figure: Figure, fit: Fit, panels: Sequence[Axes] = (), columns: int = 4) -> Figure:
+def finish(figure: Figure, fit: NamedDraws, panels: Sequence[Axes] = ()) -> Figure:
     """Put one legend above these panels, and mark a fit that has not converged, since plots travel alone."""
     entries = {
         label: handle
@@ -159,6 +161,8 @@ def finish(figure: Figure, fit: Fit, panels: Sequence[Axes] = (), columns: int =
     }
     title = None if fit.converged else "NOT CONVERGED: do not report"
     if entries or title:
+        fits_one_row = sum(len(label) + 8 for label in entries) <= 98
+        columns = max(len(entries) if fits_one_row else math.ceil(len(entries) / 2), 1)
         layout = {"loc": "outside upper center", "ncols": columns, "frameon": False, "fontsize": 9}
         figure.legend(entries.values(), entries, title=title, **layout)
     return figure
