@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from functools import partial
 from statistics import NormalDist
 from typing import TypeVar
 
@@ -14,14 +15,15 @@ from recapture.arrays import Floats
 from recapture.sampler.guide import Guide
 from recapture.sampler.hamiltonian import Target, Warp
 from recapture.sampler.lanes import WIDTH
-from recapture.sampler.pack import Pack, knob
+from recapture.sampler.pack import Block, Pack, Tuning
 from recapture.sampler.posterior import Posterior
-from recapture.sampler.warp import fit_warp
+from recapture.sampler.warp import first_warp, fit_warp
 
 Result = TypeVar("Result")
 
-ACCEPTANCE = knob("ACC", 0.85)
+ACCEPTANCE = 0.85
 MOST_STEPS = 48
+HIGH_STRAIN = 25  # times the median
 # Shares of warm-up after each of which the guide is refitted. The last only sets the step.
 WINDOWS = (0.02, 0.02, 0.03, 0.05, 0.08, 0.15, 0.5, 0.15)
 
@@ -57,7 +59,7 @@ class Chains:
         executor: Executor,
         starts: Floats | None = None,
     ) -> None:
-        self.chains, self.executor, self.steps = chains, executor, 4.0
+        self.chains, self.executor, self.tuning = chains, executor, Tuning()
         self.guide = Guide(posterior)
         self.packs = [Pack(self.guide, np.random.default_rng(s)) for s in seed.spawn(-(-chains // WIDTH))]
         self.target = self._near_mode(posterior)
@@ -77,7 +79,7 @@ class Chains:
 
     @property
     def _work_per_iteration(self) -> float:
-        return self.steps * (len(self.guide.pattern.targets) + 30 * self.guide.size)
+        return self.tuning.steps * (len(self.guide.pattern.targets) + 30 * self.guide.size)
 
     def warm_up(self, iterations: int) -> Iterator[float]:
         """Adapt the guide, the warp and the step. Yields the share that is done."""
@@ -86,18 +88,19 @@ class Chains:
             if not (length := round(share * iterations)):
                 continue
             thin = 1 + length * size // 200_000
-            blocks = []
+            blocks: list[Block] = []
             for count in self._blocks(-(-length // thin), thin):
-                blocks += self._each(lambda pack: pack.advance(self.target, self.steps, count, thin))  # noqa: B023
+                advance = partial(
+                    Pack.advance, target=self.target, tuning=self.tuning, count=count, thin=thin
+                )
+                blocks += self.executor.map(advance, self.packs)
                 done += count * thin
                 yield min(done / iterations, 1)
-            self._adapt_steps(
-                [np.concatenate([a for _, a in blocks[p :: len(self.packs)]]) for p in range(len(self.packs))]
-            )
+            self._tune(blocks)
             if window < len(WINDOWS) - 1:
-                draws = np.concatenate([draws for draws, _ in blocks])
-                spreads = np.moveaxis(draws[:, size + 1 :], 1, 0).reshape(-1, len(draws) * WIDTH)
-                self.target = self.guide.fit(draws, fit_warp(spreads, self.target.warp))
+                draws = np.concatenate([block.draws for block in blocks])
+                sds = np.moveaxis(draws[:, size + 1 :], 1, 0).reshape(-1, len(draws) * WIDTH)
+                self.target = self.guide.fit(draws, fit_warp(sds))
                 for pack in self.packs:
                     pack.place(self.target)
 
@@ -112,29 +115,26 @@ class Chains:
         def block(pack: Pack, count: int) -> tuple[Result, float]:
             began = time.thread_time()
             chains = self.chains - WIDTH * self.packs.index(pack)
-            draws = pack.advance(self.target, self.steps, count, thin)[0][..., :chains]
-            sds = self.guide.variances.lower[:, None] + np.exp(draws[:, self.guide.size + 1 :])
+            draws = pack.advance(self.target, self.tuning, count, thin).draws[..., :chains]
+            sds = self.guide.variances.lower[:, None] + draws[:, self.guide.size + 1 :]
             return use(draws[:, self.guide.ranks[:-1]], sds, pack.generator), time.thread_time() - began
 
         for length in self._blocks(count, thin):
-            results = self._each(lambda pack: block(pack, length))  # noqa: B023
+            results = list(self.executor.map(partial(block, count=length), self.packs))
             yield [result for result, _ in results], sum(seconds for _, seconds in results)
-
-    def _each(self, work: Callable[[Pack], Result]) -> list[Result]:
-        return list(self.executor.map(work, self.packs))
 
     def _blocks(self, count: int, thin: int) -> list[int]:
         """Blocks short enough to stay in the cache, and for Ctrl-C to be felt at once."""
-        iterations = min(knob("BLK", 60_000) / self.guide.size + 8, 1e8 / self._work_per_iteration)
+        iterations = min(60_000 / self.guide.size + 8, 1e8 / self._work_per_iteration)
         length = max(int(iterations / thin), 1)
         return [min(length, count - done) for done in range(0, count, length)]
 
     def _near_mode(self, posterior: Posterior) -> Target:
         """Take damped Gauss-Newton steps from the model's guess, at its guess of the variances."""
         guide, pack = self.guide, self.packs[0]
-        centre = np.log(np.maximum(posterior.start_sd - guide.variances.lower, posterior.start_sd / 2))
+        centre = np.maximum(posterior.start_sd - guide.variances.lower, posterior.start_sd / 2)
         scale = np.minimum(0.5, 4 / np.sqrt(np.diff(guide.rows.ends) + 1))
-        warp = Warp(np.eye(len(centre)), centre, scale, np.zeros_like(centre))
+        warp = first_warp(centre, scale)
         values = np.zeros((1, *pack.state.values.shape))
         values[0, guide.ranks[:-1]], values[0, guide.size + 1 :] = posterior.start[:, None], centre[:, None]
         for _ in range(6):
@@ -145,16 +145,20 @@ class Chains:
 
     def _start_at(self, starts: Floats) -> None:
         size = self.guide.size
-        given = np.c_[starts[:, :size], np.log(starts[:, size:] - self.guide.variances.lower)]
+        given = np.c_[starts[:, :size], starts[:, size:] - self.guide.variances.lower]
         places = np.concatenate([self.guide.ranks[:-1], size + 1 + np.arange(given.shape[1] - size)])
         for chain, start in enumerate(given):
             known = ~np.isnan(start)
             self.packs[chain // WIDTH].state.values[places[known], chain % WIDTH] = start[known]
 
-    def _adapt_steps(self, acceptances: list[Floats]) -> None:
-        """The energy error grows as the step squared. The worst chain counts double, so that none is stuck."""
-        by_chain = np.concatenate([acceptance.mean(axis=0) for acceptance in acceptances])
-        acceptance = np.clip((2 * by_chain.mean() + by_chain.min()) / 3, 0.01, 0.995)
+    def _tune(self, blocks: list[Block]) -> None:
+        """The energy error grows as the step squared. The worst chain counts extra, so that none is left stuck."""
+        packs = len(self.packs)
+        by_chain = np.array(
+            [np.concatenate([b.acceptance for b in blocks[p::packs]]).mean(0) for p in range(packs)]
+        )
+        acceptance = np.clip((3 * by_chain.mean() + by_chain.min()) / 4, 0.01, 0.995)
         error, wanted = (NormalDist().inv_cdf(rate / 2) for rate in (acceptance, ACCEPTANCE))
-        self.steps = float(np.clip(self.steps * np.clip(np.sqrt(error / wanted), 0.6, 2.5), 1, MOST_STEPS))
-        self.acceptance = by_chain
+        steps = self.tuning.steps * np.clip(np.sqrt(error / wanted), 0.7, 2)
+        strain = np.median(np.concatenate([block.strain for block in blocks]))
+        self.tuning = Tuning(float(np.clip(steps, 2, MOST_STEPS)), HIGH_STRAIN * float(np.fmax(strain, 1)))

@@ -123,14 +123,14 @@ class Guide:
         model, prior = self.likelihood, self._prior
         if not len(model.logs):
             return self._no_shear
-        sd = self.variances.lower + np.exp(mean[self.size + 1 :])
+        sd = self.variances.lower + mean[self.size + 1 :]
         precisions = np.repeat(np.concatenate([[1], sd**-2]), np.diff(prior.ends, prepend=0))
         diagonal = self.pattern.starts[model.logs]
         held = np.bincount(prior.entries, precisions * prior.values, len(information))[diagonal]
         weight = self._partnered * information[diagonal] / (information[diagonal] + held + 1e-12)
         logits = model.logits[self._partner]
         slope = average.factors[len(model.logits) + self._partner]
-        intercept = _log_share(draws[-8:, logits]) - slope[:, None] * draws[-8:, logits]
+        intercept = _log_share(draws[:, logits]) - slope[:, None] * draws[:, logits]
         return Shear(self._partner, np.where(weight > 0.05, weight, 0), intercept.mean(axis=(0, 2)), slope)
 
     def unshear(self, shear: Shear, values: Floats, x: Floats) -> None:

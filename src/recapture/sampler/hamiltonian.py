@@ -10,23 +10,26 @@ from typing import NamedTuple
 from recapture.arrays import Floats, Integers
 from recapture.sampler import cholesky, density
 from recapture.sampler.elementary import exp, log
-from recapture.sampler.lanes import Lanes, View, broadcast, helper, if_less, kernel, sqrt, view
+from recapture.sampler.lanes import Lanes, View, broadcast, helper, if_less, kernel, largest, sqrt, view
 from recapture.sampler.posterior import Likelihood, Rows, Variances
 
 # Below this, rounding error swamps the factor. No prior of ours has over a few millionths of its mass there.
 SMALLEST_SD = 1e-6
+MOST_HALVINGS, BAND = 3, 16.0
 
 
 class Warp(NamedTuple):
     """White values to standard deviations, shaped like their posterior.
 
-    With t = mixing @ white, log(sd - lower) = centre + scale (t + skew (sqrt(1 + t^2) - 1)).
+    With t = mixing @ white and v = centre + scale (t + skew (sqrt(1 + t^2) - 1)), sd = lower + knee log(1 + e^v):
+    the sd moves on a log scale below its knee, and on a linear one above.
     """
 
     mixing: Floats
     centre: Floats
     scale: Floats
     skew: Floats
+    knee: Floats
 
 
 class Target(NamedTuple):
@@ -42,7 +45,7 @@ class Target(NamedTuple):
 
 
 class Work(NamedTuple):
-    """Scratch lanes. `values` holds the unknowns as the model sees them, -1, and each log(sd - lower)."""
+    """Scratch lanes. `values` holds the unknowns as the model sees them, -1, and each sd less its lower bound."""
 
     expectation: density.Expectation
     factor: Floats
@@ -61,15 +64,19 @@ class State(NamedTuple):
 
 
 class Moves(NamedTuple):
-    """The random part of some iterations. `turns` holds each one's half step, and its cosine and sine.
+    """The random part of some iterations, and what came of them.
 
-    `momenta` is used up. `energy` comes in as log uniforms, and goes out as each move's log acceptance ratio.
+    A move is `steps` rotations by an angle with this `sine`; `chances` holds two uniforms for it. `momenta` is
+    used up. `outcomes` receives each move's log acceptance ratio, and the strain at its start: the squared
+    length of the force that the guide leaves over.
     """
 
     steps: Integers
-    turns: Floats
+    sines: Floats
+    chances: Floats
     momenta: Floats
-    energy: Floats
+    outcomes: Floats
+    high_strain: float
 
 
 @helper
@@ -84,20 +91,22 @@ def _log_variance_prior(variances: Variances, warp: Warp, size: int, position: V
             t += warp.mixing[k, m] * position[size + m]
         root = sqrt(1.0 + t * t)
         stretch = 1.0 + warp.skew[k] * t / root
-        values[size + 1 + k] = warp.centre[k] + warp.scale[k] * (t + warp.skew[k] * (root - 1.0))
-        excess = exp(values[size + 1 + k])
+        v = warp.centre[k] + warp.scale[k] * (t + warp.skew[k] * (root - 1.0))
+        growth = exp(v)
+        excess, rising = warp.knee[k] * log(1.0 + growth), growth / (1.0 + growth)
+        values[size + 1 + k] = excess
         sd = variances.lower[k] + excess
         inverse = 1.0 / sd
         terms = variances.terms[k]
         a, b, c, d = terms[1] * inverse * inverse, terms[2] * inverse, terms[3] * sd, terms[4] * sd * sd
-        total += terms[0] * log(sd) + a + b + c + d + log(excess * stretch)
+        total += terms[0] * log(sd) + a + b + c + d + log(rising * stretch)
         total = if_less(sd, SMALLEST_SD, -1e200, total)
-        log_sd_slope = excess * inverse * warp.scale[k] * stretch
+        log_sd_slope = warp.knee[k] * rising * inverse * warp.scale[k] * stretch
         precisions[k + 1] = inverse * inverse
         slopes[k + 1] = -2.0 * inverse * inverse * log_sd_slope
         pulls[k + 1] = (
             (terms[0] - 2.0 * a - b + c + 2.0 * d) * log_sd_slope
-            + warp.scale[k] * stretch
+            + (1.0 - rising) * warp.scale[k] * stretch
             + warp.skew[k] / (root * root * root * stretch)
         )
     return total
@@ -140,47 +149,100 @@ def _evaluate(target: Target, work: Work, with_value: bool) -> Lanes:
     return total
 
 
+@helper
+def _squared_length(vector: View, size: int) -> Lanes:
+    total = broadcast(0.0)
+    for j in range(size):
+        total += vector[j] * vector[j]
+    return total
+
+
+@helper
+def _tension(strain: Lanes, high_strain: float) -> Lanes:
+    return strain * strain / high_strain**2 + 1e-12
+
+
+@helper
+def _keep(threshold: Lanes, gain: Lanes, proposed: Floats, current: Floats) -> None:
+    new, old = view(proposed), view(current)
+    for j in range(len(current)):
+        old[j] = if_less(threshold, gain, new[j], old[j])
+
+
+@helper
+def _halvings(odds: Lanes) -> tuple[int, Lanes, Lanes]:
+    """How often to halve the step, given random odds; and the band in which each chain's odds fell."""
+    halvings, low, high, edge = 0, broadcast(0.0), broadcast(1.0), 1.0
+    while halvings < MOST_HALVINGS and largest(odds) > edge:
+        halvings += 1
+        above = edge * BAND if halvings < MOST_HALVINGS else 1e300
+        low, high, edge = if_less(edge, odds, edge, low), if_less(edge, odds, above, high), above
+    return halvings, low, high
+
+
+@helper
+def _chance_of_band(strain: Lanes, low: Lanes, high: Lanes) -> Lanes:
+    return (high - low) / (strain + high) * strain / (strain + low)
+
+
 @kernel
 def advance(target: Target, work: Work, state: State, moves: Moves, thin: int, draws: Floats) -> None:
-    """Make the moves, and put the values after every `thin`-th in `draws`."""
-    position, force, values = view(state.position), view(state.force), view(state.values)
-    proposal, proposal_force, proposal_values = view(work.position), view(work.force), view(work.values)
-    turns, energy, size = view(moves.turns), view(moves.energy), len(state.position)
+    """Make the moves, and put the values after every `thin`-th in `draws`.
+
+    Where the guide fits badly, steps of the usual size would all be rejected and the chain would stick. So each
+    chain draws, with odds that grow with its strain, a number of times to halve the step; all four use the
+    largest. Acceptance allows for the chance of the same draw from the far end, which keeps the move exact.
+    """
+    position, force, proposal, pull = (
+        view(state.position),
+        view(state.force),
+        view(work.position),
+        view(work.force),
+    )
+    chances, outcomes, values, size = (
+        view(moves.chances),
+        view(moves.outcomes),
+        view(state.values),
+        len(state.position),
+    )
     for j in range(size):
         proposal[j] = position[j]
-    current = _evaluate(target, work, size > 0)
-    for j in range(size):
-        force[j] = proposal_force[j]
-    for j in range(len(state.values)):
-        values[j] = proposal_values[j]
+    current, always = _evaluate(target, work, size > 0), broadcast(0.0)
+    _keep(always, always + 1.0, work.force, state.force)
+    _keep(always, always + 1.0, work.values, state.values)
 
     for i in range(len(moves.steps)):
-        momentum, half, cosine, sine = (
-            view(moves.momenta[i]),
-            turns[3 * i],
-            turns[3 * i + 1],
-            turns[3 * i + 2],
-        )
-        kinetic, proposed, kick = broadcast(0.0), current, half
         for j in range(size):
-            proposal[j], proposal_force[j] = position[j], force[j]
-            kinetic += momentum[j] * momentum[j]
-        for step in range(moves.steps[i]):
+            proposal[j], pull[j] = position[j], force[j]
+        outcomes[2 * i + 1] = _squared_length(force, size)
+        strain = _tension(outcomes[2 * i + 1], moves.high_strain)
+        halvings, low, high = _halvings(strain * (1.0 / chances[2 * i] - 1.0))
+        steps, sine = moves.steps[i] << halvings, view(moves.sines)[i]
+        cosine = sqrt(1.0 - sine * sine)
+        for _ in range(halvings):
+            cosine = sqrt(0.5 + 0.5 * cosine)
+            sine = 0.5 * sine / cosine
+
+        momentum, half = view(moves.momenta[i]), sine / (1.0 + cosine)
+        kinetic, proposed, kick = _squared_length(momentum, size), current, half
+        for step in range(steps):
             for j in range(size):
-                kicked, was = momentum[j] + kick * proposal_force[j], proposal[j]
+                kicked, was = momentum[j] + kick * pull[j], proposal[j]
                 proposal[j], momentum[j] = cosine * was + sine * kicked, cosine * kicked - sine * was
-            proposed, kick = _evaluate(target, work, step == moves.steps[i] - 1), 2.0 * half
+            proposed, kick = _evaluate(target, work, step == steps - 1), 2.0 * half
         for j in range(size):
-            kicked = momentum[j] + half * proposal_force[j]
-            kinetic -= kicked * kicked
-        threshold, gain = energy[i], proposed - current + 0.5 * kinetic
-        energy[i], current = gain, if_less(threshold, gain, proposed, current)
-        for j in range(size):
-            position[j] = if_less(threshold, gain, proposal[j], position[j])
-            force[j] = if_less(threshold, gain, proposal_force[j], force[j])
+            momentum[j] += half * pull[j]
+
+        way_back = _chance_of_band(_tension(_squared_length(pull, size), moves.high_strain), low, high)
+        gain = proposed - current + 0.5 * (kinetic - _squared_length(momentum, size))
+        outcomes[2 * i] = gain
+        threshold = log(chances[2 * i + 1] * _chance_of_band(strain, low, high) / way_back)
+        current = if_less(threshold, gain, proposed, current)
+        _keep(threshold, gain, work.position, state.position)
+        _keep(threshold, gain, work.force, state.force)
+        _keep(threshold, gain, work.values, state.values)
         draw = view(draws[i // thin])
         for j in range(len(state.values)):
-            values[j] = if_less(threshold, gain, proposal_values[j], values[j])
             draw[j] = values[j]
 
 

@@ -132,6 +132,19 @@ bits_to_exponent = _define(_shift_bits("shl"))
 exponent_of = _define(_shift_bits("lshr"))
 
 
+def largest(values: Lanes) -> float:
+    raise NotImplementedError
+
+
+def _largest(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kind, name = ir.FunctionType(ir.DoubleType(), [_VECTOR]), f"llvm.vector.reduce.fmax.v{WIDTH}f64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+type_callable(largest)(lambda context: lambda values: types.float64)
+lower_builtin(largest, LanesType)(_largest)
+
+
 def view(array: Any) -> View:
     """The rows of a contiguous float array whose last axis has length WIDTH. Indices are not checked."""
     raise NotImplementedError

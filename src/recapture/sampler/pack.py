@@ -1,6 +1,7 @@
 """Four chains that move in step, and the random numbers that move them."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +13,23 @@ from recapture.sampler.lanes import WIDTH
 from recapture.sampler.posterior import indices
 from recapture.sampler.warp import unwarp
 
-import os
+# A quarter turn makes a Normal's draws independent; a little more helps where the guide is too narrow.
+TRAJECTORY = 1.25 * math.pi / 2
 
 
-def knob(name, default):
-    return float(os.environ.get(name, default))
+class Tuning(NamedTuple):
+    """The mean number of steps in a move, at least 2, and the strain at which half the moves are refined."""
+
+    steps: float = 4.0
+    high_strain: float = 1e9
 
 
-TRAJECTORY = knob("TRAJ", 1.0) * math.pi / 2
+class Block(NamedTuple):
+    """Draws as (draw, value, lane), and each move's chance of acceptance and strain as (iteration, lane)."""
+
+    draws: Floats
+    acceptance: Floats
+    strain: Floats
 
 
 class Pack:
@@ -45,22 +55,18 @@ class Pack:
         self.guide.unshear(target.shear, state.values, self.work.x)
         hamiltonian.place(target, self.work, state.position)
 
-    def advance(self, target: Target, steps: float, count: int, thin: int = 1) -> tuple[Floats, Floats]:
-        """`count` draws as (draw, value, lane), and each chain's mean acceptance."""
+    def advance(self, target: Target, tuning: Tuning, count: int, thin: int = 1) -> Block:
         iterations, random = count * thin, self.generator.random
-        rounded = indices(steps + random(iterations))
-        angle = TRAJECTORY * (0.8 + 0.4 * random((iterations, WIDTH))) / rounded[:, None]
-        # Now and then a chain takes much shorter steps, which frees it from a tight corner.
-        angle /= np.where(random(angle.shape) < knob("SHORT", 0.05), 4, 1)
-        momenta = lanes(iterations, len(self.state.position))
+        steps = indices(tuning.steps + random(iterations))
+        angle = TRAJECTORY * (0.8 + 0.4 * random((iterations, WIDTH))) / steps[:, None]
+        momenta, draws = lanes(iterations, len(self.state.position)), lanes(count, len(self.state.values))
         self.generator.standard_normal(out=momenta)
-        turns = np.stack([angle / 2, np.cos(angle), np.sin(angle)], axis=1)
-        moves = Moves(rounded, turns, momenta, -self.generator.standard_exponential(angle.shape))
-        draws = lanes(count, len(self.state.values))
+        chances, outcomes = 1 - random((iterations, 2, WIDTH)), lanes(iterations, 2)
+        moves = Moves(steps, np.sin(angle), chances, momenta, outcomes, float(tuning.high_strain))
         hamiltonian.advance(target, self.work, self.state, moves, thin, draws)
-        return draws, np.exp(np.minimum(np.where(np.isnan(moves.energy), -np.inf, moves.energy), 0))
+        return Block(draws, np.exp(np.minimum(np.fmax(outcomes[:, 0], -np.inf), 0)), outcomes[:, 1])
 
     def settle(self, target: Target) -> Floats:
-        """Work out the values at the present position, as one draw."""
-        self.advance(target, 1, 0)
+        """Work out the values and the force at the present position; return the values as one draw."""
+        self.advance(target, Tuning(), 0)
         return self.state.values[None]
