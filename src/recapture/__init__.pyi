@@ -24,3 +24,4 @@ from .results.comparison import compare as compare
 from .results.comparison import compare_fits as compare_fits
 from .results.diagnosis import diagnose as diagnose
 from .results.regression import spline as spline
+from .programme.batch import batch as batch

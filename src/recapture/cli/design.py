@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import recapture
+from recapture.cli.design_season import season
 from recapture.cli.one_sample import Likelihood, Plot
 from recapture.cli.shared import Json, Level, print_json, warn
 
@@ -48,3 +49,6 @@ def visits(
         recapture.plots.save(recapture.plots.design_visits(design), plot)
     print_json(design) if json else print(visits_text(design))
     warn(design.warnings)
+
+
+app.command()(season)

@@ -16,6 +16,8 @@ from recapture.options.fields import Options, flag_of
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 Level = Annotated[float, typer.Option(help="Probability that an interval holds.")]
 Seed = Annotated[int | None, typer.Option(min=0, help="Repeat a result exactly.")]
+Cores = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; all of them unless given.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 BAD_INPUT, NOT_CONVERGED = 2, 3
 Command = Callable[..., None]

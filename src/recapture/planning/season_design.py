@@ -1,0 +1,239 @@
+"""How many fish to mark next season, and when: simulate and refit under each plan."""
+
+import secrets
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recapture.arrays import Floats
+from recapture.data.table import Table, read_seasons
+from recapture.errors import InputError, unknown
+from recapture.models.assembly import Assembly
+from recapture.models.model import Model
+from recapture.models.setup import set_up
+from recapture.options.fields import flag_of
+from recapture.options.fitting import FitOptions
+from recapture.options.planning import DesignOptions, PlanOptions
+from recapture.planning import truth as truths
+from recapture.planning.fieldwork import Fieldwork, observe, plans_for
+from recapture.planning.scoring import OUTCOMES, SeasonPlan, score
+from recapture.planning.simulation import Scenario
+from recapture.planning.truth import River, Truth
+from recapture.planning.workers import Workers
+from recapture.results.fit import Fit
+from recapture.results.fitting import fit_options, fit_seasons
+from recapture.results.sampling import Progress
+from recapture.results.statistics import interval_of
+from recapture.results.stopping import Goal
+
+# With 400 effective draws in 8 half-chains, chance alone often takes R-hat past the usual 1.01.
+REFIT_GOAL = Goal(totals=400, others=0, rhat=1.02, burn_in=150)
+REFIT_CHAINS = 4
+GUESSES = ("total", "capture", "strata", "peak", "spread")
+USUAL_DOUBT = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class SeasonDesign:
+    """The plans in the order given, and the cheapest that meets the target, if any does.
+
+    `outcomes` is (plan, replicate, then truth, lower, median, upper and converged), with NaN for no estimate.
+    `converged` is about the fit that was taken as the truth.
+    """
+
+    plans: tuple[SeasonPlan, ...]
+    recommended: SeasonPlan | None
+    truth: str
+    model: str
+    quantity: str
+    target: float
+    chance: float
+    level: float
+    replicates: int
+    seed: int
+    converged: bool
+    warnings: tuple[str, ...]
+    outcomes: Floats
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each plan."""
+        return pd.DataFrame(list(self.plans)).rename_axis("plan")
+
+    def __repr__(self) -> str:
+        return f"<SeasonDesign of {len(self.plans)} plans, each with {self.replicates} replicates>"
+
+
+def design_season(
+    source: Table | Fit | Scenario | None = None,
+    model: str | Model | None = None,
+    *,
+    cores: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> SeasonDesign:
+    """Compare plans for next season, by simulating it and fitting the model that will really be used.
+
+    Parameters
+    ----------
+    source
+        The truth: a past season's table, a `Fit` or its `.nc` file, a `Scenario`, or nothing, with guesses of
+        `total` and `capture`.
+    model, progress
+        As for `fit`. With a `Fit`, its own model is used unless another is given.
+    cores, scheduler
+        Cores to use (all unless given), or the address of a Dask scheduler. The result depends on neither.
+    **options
+        Any option of `recapture design season`, with `_` for `-`.
+
+    Examples
+    --------
+    >>> design = design_season(total=50_000, capture=0.05, marks=[50, 200], replicates=20, seed=1)
+    >>> design.summary()[["marks", "cost", "relative_width", "coverage"]]
+    """
+    given = {name: value for name, value in {**options, "model": model}.items() if value is not None}
+    parts = given.pop("model") if isinstance(model, Model) else None
+    chosen = DesignOptions.of({**given, "init": None})
+    if "threads" in given:
+        raise InputError("Use --cores in place of --threads.")
+    planning = {entry.name for entry in fields(PlanOptions)}
+    fitting = {name: value for name, value in given.items() if name not in planning}
+    seed = fitting["seed"] = secrets.randbelow(1_000_000) if chosen.seed is None else chosen.seed
+    workers = Workers(cores, scheduler)
+
+    truth = _truth(source, chosen, fitting, parts, seed, workers, progress)
+    truth = replace(truth, model=parts or truth.model)
+    if chosen.group is not None and chosen.group not in truth.groups:
+        raise unknown("group", chosen.group, truth.groups)
+    plans = plans_for(truth.rivers[0].season, truth.run, chosen)
+    refit = replace(truth.options, chains=chosen.chains if "chains" in given else REFIT_CHAINS, threads=1)
+    group = None if chosen.group is None else truth.groups.index(chosen.group)
+    refits = _Refits(plans, refit, truth.model, group, chosen.daily_variation, seed)
+    refits.rehearse(truth.rivers[0])
+
+    outcomes = np.empty((len(plans), chosen.replicates, len(OUTCOMES)))
+    finished = workers.run(refits.run, list(enumerate(truth.rivers)), "Simulating", progress)
+    with closing(finished):
+        for replicate, outcome in finished:
+            outcomes[:, replicate] = outcome
+    scored = [score(*each, truth, chosen) for each in zip(plans, outcomes, strict=True)]
+    good = [plan for plan in scored if plan.chance >= chosen.chance and not plan.undercovers]
+    best = min(good, key=lambda plan: (plan.cost, plan.days_fished, plan.relative_width), default=None)
+    return SeasonDesign(
+        plans=tuple(scored),
+        recommended=best,
+        truth=truth.description,
+        model=truth.model.name if truth.model else refit.model,
+        quantity=chosen.group or ("population" if refit.two_sites else "unmarked"),
+        target=chosen.target,
+        chance=chosen.chance,
+        level=refit.level,
+        replicates=chosen.replicates,
+        seed=seed,
+        converged=truth.converged,
+        warnings=(*truth.warnings, *_cautions(plans[scored.index(best)] if best else None, truth, chosen)),
+        outcomes=outcomes,
+    )
+
+
+def _truth(
+    source: Table | Fit | Scenario | None,
+    chosen: DesignOptions,
+    fitting: Mapping[str, Any],
+    model: Model | None,
+    seed: int,
+    workers: Workers,
+    progress: Progress | None,
+) -> Truth:
+    guesses = {name: value for name in GUESSES if (value := getattr(chosen, name)) is not None}
+    if source is None and not {"total", "capture"} <= guesses.keys():
+        raise InputError("Give a past season's file or a saved fit, or guess both --total and --capture.")
+    if source is None or isinstance(source, Scenario):
+        fitting = {name: value for name, value in fitting.items() if name != "stratum_days"}
+        truths.only_analysis(fitting, "guessed numbers")
+        if chosen.stratum_days is not None:
+            if chosen.stratum_days not in range(1, 32):
+                raise InputError("With guessed numbers, --stratum-days is a whole number from 1 to 31.")
+            guesses["stratum_days"] = int(chosen.stratum_days)
+        scenario = replace(source or Scenario(), **guesses)
+        return truths.from_guesses(scenario, chosen.doubt or USUAL_DOUBT, chosen.replicates, seed, fitting)
+    if guesses or chosen.doubt:
+        raise InputError(
+            f"{flag_of(next(iter(guesses), 'doubt'))} is a guess in place of a file. Give only one."
+        )
+
+    if isinstance(source, str | PathLike) and Path(source).suffix.lower() == ".nc":
+        from recapture.results.storage import load
+
+        source = load(source)
+    if isinstance(source, Fit):
+        fitting = {name: value for name, value in fitting.items() if name != "season"}
+        truths.only_analysis(fitting, "a saved fit")
+        return truths.from_fit(source, chosen.season, chosen.replicates, seed, fitting)
+    options = fit_options({**fitting, "threads": workers.cores})
+    table = read_seasons(source, options)
+    if len(table) > 1 and options.season is None:
+        raise truths.several_seasons(table)
+    sampling = {name: value for name, value in fitting.items() if name in truths.SAMPLING}
+    return truths.from_fit(
+        fit_seasons(table, options, model, progress), None, chosen.replicates, seed, sampling
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Refits:
+    """All that a worker needs, besides a river."""
+
+    plans: list[Fieldwork]
+    options: FitOptions
+    model: Model | None
+    group: int | None
+    daily_variation: float
+    seed: int
+
+    def rehearse(self, river: River) -> None:
+        """Set up with fish to spare, so that a mistaken option is an error and not a failed plan."""
+        ample = replace(river, fish=river.fish + 1e9, capture=np.maximum(river.capture, 1e-3))
+        for plan in {(plan.days, plan.trials.tobytes()): plan for plan in self.plans}.values():
+            season, *_ = observe(
+                ample, replace(plan, marks=10**8), self.options, 0, np.random.SeedSequence(0)
+            )
+            Assembly(set_up((season,), self.options, self.model))
+
+    def run(self, task: tuple[int, River]) -> Floats:
+        """(plan, outcome) for one replicate."""
+        replicate, river = task
+        luck = truths.stream(self.seed, truths.COUNTS, replicate)
+        options = replace(self.options, seed=int(luck.generate_state(1)[0]))
+        outcomes = np.full((len(self.plans), len(OUTCOMES)), np.nan)
+        for plan, outcome in zip(self.plans, outcomes, strict=True):
+            season, fish, marks = observe(river, plan, options, self.daily_variation, luck)
+            outcome[0] = fish.sum() + marks * options.two_sites if self.group is None else fish[self.group]
+            try:
+                fit = fit_seasons((season,), options, self.model, goal=REFIT_GOAL)
+            except InputError:
+                continue
+            name = fit.headline if self.group is None else fit.groups[self.group]
+            total = fit.catalogue.totals(fit.draws)[fit.catalogue.total_name(name)].draws
+            outcome[1:] = *interval_of(total, options.level), fit.converged
+        return outcomes
+
+
+def _cautions(best: Fieldwork | None, truth: Truth, options: PlanOptions) -> list[str]:
+    cautions = []
+    if len(options.days) > 1 and not options.day_cost:
+        cautions.append("Days of fishing were taken to cost nothing. Give their price with --day-cost.")
+    if best and not truth.options.two_sites:
+        catch = (truth.run * truth.catch_rate * best.effort)[best.trials]
+        if short := int((catch < best.marks).sum()):
+            cautions.append(
+                f"In {short} of the recommended plan's {len(best.trials)} trials the trap would catch "
+                f"fewer than {best.marks:,} fish, so the fish to mark must come from elsewhere."
+            )
+    return cautions

@@ -1,0 +1,215 @@
+"""What next season may be like: rivers drawn from a fit or from guesses, and how each will be analysed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from recapture.arrays import Floats
+from recapture.data.season import Season
+from recapture.errors import InputError
+from recapture.models.model import Model
+from recapture.options.fields import flag_of
+from recapture.options.fitting import MODELS, FitOptions
+from recapture.planning.simulation import Scenario, simulate
+from recapture.results.fit import Fit
+
+# What may be chosen afresh for the refits, since the truth does not depend on it.
+SAMPLING = ("chains", "draws", "burn_in", "thin")
+ANALYSIS = (
+    "model",
+    "prior",
+    "covariate",
+    "jump_after",
+    "two_sites",
+    "marks_exposed",
+    "level",
+    "seed",
+    *SAMPLING,
+)
+# What the refits inherit from a fit, besides the options that name strata.
+INHERITED = (
+    *("model", "prior", "covariate", "two_sites", "marks_exposed", "level"),
+    *("travel", "travel_prior", "available", "clip_share"),
+)
+# Models with a prior of 1/U have tails so heavy that a rare draw is beyond what can be counted.
+MOST_FISH = 1e12
+PICKING, RIVERS, COUNTS = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class River:
+    """One replicate's truth.
+
+    Attributes
+    ----------
+    season
+        Its strata, gear and covariates, with the marks and effort of the past.
+    fish
+        (group, stratum): unmarked fish. NaN where the model gave no estimate.
+    columns
+        (catch column, group): the share of a group's fish that is written in that column.
+    travel
+        (stratum of release, lag): the share of marked fish that arrive then.
+    available
+        The share of marked fish that come by the trap.
+    removed
+        Marked fish of the past that belong to the run, by stratum, if fish are marked at another site.
+    """
+
+    season: Season
+    fish: Floats
+    capture: Floats
+    columns: Floats
+    travel: Floats
+    available: float = 1.0
+    removed: Floats | float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """A river for each replicate, and the options and model of the refits.
+
+    `run` and `catch_rate` are typical values by stratum, for laying out plans.
+    """
+
+    description: str
+    rivers: list[River]
+    run: Floats
+    catch_rate: Floats
+    groups: tuple[str, ...]
+    options: FitOptions
+    model: Model | None = None
+    warnings: tuple[str, ...] = ()
+    converged: bool = True
+
+
+def stream(seed: int, purpose: int, replicate: int = 0) -> np.random.SeedSequence:
+    """A replicate's random numbers depend neither on the other replicates nor on the plans."""
+    return np.random.SeedSequence(seed, spawn_key=(purpose, replicate))
+
+
+def only_analysis(given: Mapping[str, Any], source: str) -> None:
+    for name in given:
+        if name not in ANALYSIS:
+            raise InputError(
+                f"{flag_of(name)} is for fitting a season table, and cannot be used with {source}."
+            )
+
+
+def from_guesses(
+    scenario: Scenario, doubt: float, replicates: int, seed: int, given: Mapping[str, Any]
+) -> Truth:
+    """The total, and the odds of capture, are each within a factor `doubt` of the guess 95 times in 100."""
+    rivers = []
+    for replicate in range(replicates):
+        guesses, season = stream(seed, RIVERS, replicate).spawn(2)
+        size, odds = np.random.default_rng(guesses).normal(0, np.log(doubt) / 1.96, 2)
+        drawn = replace(
+            scenario, total=scenario.total * np.exp(size), capture=expit(logit(scenario.capture) + odds)
+        )
+        river = simulate(drawn, season)
+        fish, travel = river.unmarked[None].astype(float), np.ones((scenario.strata, 1))
+        rivers.append(River(river.season, fish, river.capture_probability, np.eye(1), travel))
+    bell = simulate(replace(scenario, pulses=0, flow_on_run=0, total=MOST_FISH), 0).unmarked / MOST_FISH
+    description = (
+        f"a run of about {scenario.total:,.0f} fish in {scenario.strata} strata, with a capture "
+        f"probability of about {scenario.capture:g}"
+        + f", each known to within a factor of {doubt:g}"
+        * (doubt > 1)
+    )
+    rate = np.full(scenario.strata, scenario.capture)
+    return Truth(description, rivers, bell * scenario.total, rate, (), FitOptions.of(given))
+
+
+def from_fit(fit: Fit, season_name: object, replicates: int, seed: int, given: Mapping[str, Any]) -> Truth:
+    """Each replicate takes one joint draw from the posterior. `given` options change the refits."""
+    if season_name is None and len(fit.survey.seasons) > 1:
+        raise several_seasons(fit.survey.seasons)
+    number = fit.season_number(season_name)
+    season, span, draws = fit.survey.seasons[number], fit.survey.span(number), fit.draws
+    fish = (draws["group_unmarked"] if fit.groups else draws["unmarked"][:, :, None])[..., span]
+    capture, nearest = draws["capture_probability"][..., span], _nearest_trials(fit, number)
+    marked = np.nan_to_num(season.marked)
+
+    rivers = []
+    order = np.random.default_rng(stream(seed, PICKING)).permutation(fish.shape[0] * fish.shape[1])
+    for pick in np.resize(order, replicates):
+        draw = divmod(pick, fish.shape[1])
+        travel = (
+            np.ones((len(season), 1)) if nearest is None else draws["travel"][draw][nearest].astype(float)
+        )
+        # Log-normal travel leaves a few fish for later than the table's last lag, which takes them here.
+        travel[:, -1] += np.maximum(1 - travel.sum(axis=1), 0)
+        rivers.append(
+            River(
+                season,
+                np.minimum(fish[draw], MOST_FISH).round(),
+                capture[draw],
+                fit.assembly.census.shares,
+                travel,
+                float(draws["available"][draw]) if "available" in draws else 1.0,
+                marked * draws["marks"][draw][number] / max(marked.sum(), 1),
+            )
+        )
+
+    custom = fit.model.name not in MODELS and "model" not in given
+    options = {name: getattr(fit.options, name) for name in INHERITED} | _strata_options(fit, number)
+    warnings = [f"In the fit that is taken as the truth: {warning}" for warning in fit.warnings]
+    if len(fit.assembly.survey.seasons) > 1:
+        warnings.append(
+            "Each simulated season is fitted alone. Fitted with the trap's past seasons, a plan with "
+            "few trials is likely to do better than is shown."
+        )
+    return Truth(
+        f"the {fit.model.name} fit of {season.source}"
+        + f", season {season.name}" * (season.name is not None),
+        rivers,
+        np.median(fish.sum(axis=2), axis=(0, 1)),
+        np.median(capture, axis=(0, 1)) * season.gear,
+        fit.groups,
+        FitOptions.of(options | dict(given)),
+        fit.model if custom else None,
+        tuple(warnings),
+        fit.converged,
+    )
+
+
+def several_seasons(seasons: tuple[Season, ...]) -> InputError:
+    names = ", ".join(str(season.name) for season in seasons)
+    return InputError(f"Say with --season which of these seasons the next is likely to resemble: {names}.")
+
+
+def _nearest_trials(fit: Fit, number: int) -> Any:
+    """For each stratum, the place among the draws of travel time of the season's nearest trial."""
+    if fit.survey.recaptured.shape[1] == 1:
+        return None
+    trials = np.flatnonzero(fit.survey.trials)
+    own = np.flatnonzero(fit.survey.season_of[trials] == number)
+    if not len(own):
+        raise InputError("This season has no trial, so its travel times are unknown. Choose one that has.")
+    strata = np.flatnonzero(fit.survey.season_of == number)
+    return own[np.abs(strata[:, None] - trials[own]).argmin(axis=1)]
+
+
+def _strata_options(fit: Fit, number: int) -> dict[str, Any]:
+    """The options that name strata, with only those of this season. Drops were accidents of the past."""
+    survey, model = fit.assembly.survey, fit.model
+    place = fit.assembly.setup.reported[number]
+
+    def own(*labels: str | None) -> list[str]:
+        positions = [at for label in filter(None, labels) for at in survey.positions(label)]
+        strata = survey.seasons[place].strata
+        return [str(strata[at - survey.starts[place]]) for at in positions if survey.season_of[at] == place]
+
+    return {
+        "jump_after": own(*getattr(model.run, "jump_after", ())),
+        "known_p": [(stratum, p) for label, p in model.marks.known_p for stratum in own(label)],
+        "starts_after": [
+            (group, stratum) for group, label in model.groups.starts_after for stratum in own(label)
+        ],
+        "run_start": next(iter(own(model.groups.run_start)), None),
+        "run_end": next(iter(own(model.groups.run_end)), None),
+    }

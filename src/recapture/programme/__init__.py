@@ -1,0 +1,1 @@
+"""A whole programme's files, fitted and reported in one go."""
