@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from recapture.cli.main import main
+from recapture.cli.main import run as run_command
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -51,7 +51,7 @@ def command(monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["recapture", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
-            main()
+            run_command()
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run

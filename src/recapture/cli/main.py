@@ -1,5 +1,8 @@
 """The `recapture` command."""
 
+import atexit
+import gc
+import os
 import sys
 
 import typer
@@ -31,6 +34,16 @@ app.add_typer(design.app, name="design")
 
 
 def main() -> None:
+    """The console script: set the process up for one short command, and run it."""
+    # Our matrices are small, and idle BLAS threads would spin on the cores that the chains need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Looking for garbage among the libraries' objects, as they load and at exit, takes longer than a fit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    run()
+
+
+def run() -> None:
     try:
         app(prog_name="recapture")
     except InputError as error:

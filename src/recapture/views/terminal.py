@@ -1,15 +1,12 @@
 """Text for the terminal. Users' text stays text, and no number is cut short, however narrow the window."""
 
-import io
 import sys
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import starmap, zip_longest
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from rich.cells import cell_len
 
 
 def plain(text: object) -> str:
@@ -19,18 +16,16 @@ def plain(text: object) -> str:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> str:
     """Lay out a table at its natural width, with the first `left` columns flush left and the rest right."""
+    lines = [[plain(cell).replace("\n", " ") for cell in row] for row in (headers, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
+
+    def padded(position: int, cell: str) -> str:
+        space = " " * (widths[position] - cell_len(cell))
+        return cell + space if position < left else space + cell
+
+    header, *body = ("  ".join(starmap(padded, enumerate(line))).rstrip() for line in lines)
     # Hyphens, since a redirected stream on Windows cannot encode box-drawing characters.
-    rule = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
-    grid = Table(box=rule, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), show_header=any(headers))
-    for position, header in enumerate(headers):
-        grid.add_column(Text(plain(header)), justify="left" if position < left else "right", no_wrap=True)
-    for row in rows:
-        grid.add_row(*(Text(plain(cell)) for cell in row))
-    page = io.StringIO()
-    Console(file=page, width=100_000, color_system=None, force_jupyter=False, legacy_windows=False).print(
-        grid
-    )
-    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+    return "\n".join([header, "-" * (sum(widths) + 2 * len(widths) - 2), *body] if header else body)
 
 
 def wrapped(text: str) -> str:
