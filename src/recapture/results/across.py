@@ -28,7 +28,7 @@ class Trend:
     Attributes
     ----------
     yearly_change
-        Allows for the uncertainty of each total, and for runs scattering about the line, each year on its own.
+        Allows for the uncertainty of each total, and for independent scatter of runs about the line.
     chance_of_decline
         The probability that `yearly_change` is below 0.
     yearly_change_in_these_seasons

@@ -45,7 +45,7 @@ class Fit(NamedDraws):
     options
         With the seed that was used.
     draws
-        Arrays whose first two axes are chain and draw. Strata of several seasons lie end to end, as in `survey`.
+        Arrays of (chain, draw, ...). Strata of several seasons lie end to end, as in `survey`.
         `unmarked`, `capture_probability` and `capture_trend` (logit p less its noise) are by stratum,
         `group_unmarked` by group and stratum, `marks` by season, and `travel` by trial and lag.
         The rest are single parameters.
@@ -217,7 +217,7 @@ class Fit(NamedDraws):
         return report_html(self, Questions.of(questions), title)
 
     def tables(self, **questions: Any) -> dict[str, pd.DataFrame]:
-        """The results by name: `totals`, `passage`, `capture`, `timing` and more. See `report` for keywords."""
+        """The results by name: `totals`, `passage`, `capture`, `timing` and more. Keywords as in `report`."""
         from recapture.views.tables import tables
 
         return tables(self, Questions.of(questions))

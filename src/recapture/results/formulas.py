@@ -1,4 +1,4 @@
-"""Sums and ratios of totals, worked out draw by draw: `fry + 1.7 * smolt`, `unmarked[2016] / unmarked[2015]`."""
+"""Sums and ratios of totals, worked out draw by draw: `fry + 1.7 * smolt`, `fry[2016] / fry[2015]`."""
 
 import ast
 import re

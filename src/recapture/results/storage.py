@@ -1,4 +1,4 @@
-"""A fit in a netCDF file: draws in ArviZ's layout, and everything else as JSON. Loading runs no stored code."""
+"""A fit in a netCDF file: draws in ArviZ's layout, and the rest as JSON. Loading runs no stored code."""
 
 import json
 import re
@@ -116,7 +116,7 @@ def _legal(name: object) -> str:
 
 
 def _encoded(value: Any) -> Any:
-    """Plain JSON, with anything else as {kind: contents}. Every field is written, so no default is relied on."""
+    """Plain JSON, with anything else as {kind: contents}. Every field is written, default or not."""
     if is_dataclass(value):
         return {type(value).__name__: {f.name: _encoded(getattr(value, f.name)) for f in fields(value)}}
     match value:

@@ -26,7 +26,7 @@ Moment = float | date | None
 
 @dataclass(frozen=True)
 class When:
-    """Dates, or stratum numbers in which 20.5 is half-way through stratum 20. None is not within the season."""
+    """Dates, or stratum numbers in which 20.5 is half-way through stratum 20. None means never."""
 
     median: Moment
     lower: Moment
@@ -35,7 +35,7 @@ class When:
 
 @dataclass(frozen=True)
 class Target:
-    """The chance that the season brings `count` fish, and when it has. Draws that fall short count as never."""
+    """The chance of `count` fish in the season, and when. Draws that fall short count as never."""
 
     count: float
     chance: float
@@ -43,14 +43,14 @@ class Target:
 
 
 def cumulative(fish: Floats) -> Floats:
-    """The fish that have passed at each position from 0 to the end, given those by stratum on the last axis."""
+    """The fish that have passed at each position from 0 to the end, given (..., stratum) counts."""
     passed = np.zeros_like(fish, float, shape=(*fish.shape[:-1], fish.shape[-1] + 1))
     np.nancumsum(fish, axis=-1, out=passed[..., 1:])
     return passed
 
 
 def position_of(passed: Floats, count: float | Floats) -> Floats:
-    """In each draw of `cumulative` fish, the position at which `count` have passed; infinity if they never do."""
+    """In each draw of `cumulative` fish, the position at which `count` have passed; infinity if never."""
     counts = np.broadcast_to(count, passed.shape[:-1])[..., None]
     whole = np.clip((passed < counts).sum(axis=-1, keepdims=True) - 1, 0, passed.shape[-1] - 2)
     before, after = (np.take_along_axis(passed, whole + step, -1) for step in (0, 1))
@@ -107,7 +107,7 @@ def timing(
 
 
 def run_passed(fit: Fit, group: str | None = None, season: object = None) -> Floats:
-    """The `cumulative` run. With two sites it includes the marked fish, each in the stratum of its release."""
+    """The `cumulative` run. With two sites it includes the marked fish, each in its stratum of release."""
     fish, number = fit.fish(group, season), fit.season_number(season)
     if group is not None or fit.headline != "population":
         return cumulative(fish)

@@ -1,5 +1,6 @@
 """Timing, targets, subtotals, formulas and the trend, in words and tables."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from recapture.results.across import Trend
@@ -81,9 +82,10 @@ def trend_sentences(trend: Trend, level: float) -> list[str]:
         f"Trend over {len(trend.seasons)} seasons: {change(line.median)} a year ({words.percent(level)} "
         f"interval {words.interval(line.lower, line.upper, change)}); the chance of a decline is "
         f"{chance(trend.chance_of_decline)}.",
-        "That interval includes the uncertainty of each total and the scatter of runs about the line, but not "
-        "cycles or spells of good years, nor changes in the trap that trials missed. From the uncertainty of "
-        f"the totals alone it would be {words.interval(described.lower, described.upper, change)}.",
+        "That interval includes the uncertainty of each total and the scatter of runs about the line, but "
+        "not cycles or spells of good years, nor changes in the trap that trials missed. From the "
+        "uncertainty of the totals alone it would be "
+        f"{words.interval(described.lower, described.upper, change)}.",
     ]
     if trend.left_out:
         sentences.append(f"It leaves out {words.listing(trend.left_out)}, when nobody fished.")
@@ -102,7 +104,7 @@ def _ends(summary: Summary, write: words.Format) -> list[str]:
     return [write(summary.median), words.interval(summary.lower, summary.upper, write)]
 
 
-def _labelled(fit: Fit, headers: list[str], rows: list[tuple[object, str | None, list[str]]]) -> Grid:
+def _labelled(fit: Fit, headers: list[str], rows: Sequence[tuple[object, str | None, list[str]]]) -> Grid:
     """Put the season and the group first, where they tell rows apart."""
     seasons = len(fit.survey.seasons) > 1 and any(season is not None for season, _, _ in rows)
     groups = any(group for _, group, _ in rows)

@@ -138,9 +138,9 @@ def verdict(fit: NamedDraws) -> str:
     if about.exact and about.converged:
         return f"Converged: {about.chains * about.draws:,} exact, independent draws. Seed {fit.options.seed}."
     return (
-        f"{'Converged' if about.converged else 'NOT CONVERGED'}: R-hat at most {about.max_rhat:.3f}, and at least "
-        f"{about.min_ess:,.0f} effective draws, from {about.chains} chain{'s' * (about.chains > 1)} of "
-        f"{about.iterations:,} iterations. Seed {fit.options.seed}."
+        f"{'Converged' if about.converged else 'NOT CONVERGED'}: R-hat at most {about.max_rhat:.3f}, "
+        f"and at least {about.min_ess:,.0f} effective draws, from {about.chains} "
+        f"chain{'s' * (about.chains > 1)} of {about.iterations:,} iterations. Seed {fit.options.seed}."
     )
 
 

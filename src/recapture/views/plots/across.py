@@ -19,7 +19,7 @@ def seasons(fit: Fit, group: str | None = None, *, log: bool = True) -> Figure:
 
     Examples
     --------
-    >>> figure = recapture.plots.seasons(recapture.fit("examples/seasons.csv"))
+    >>> figure = recapture.plots.seasons(recapture.fit("examples/fry-and-smolts.csv", groups="fry,smolt"))
     """
     each, level = fit.survey.seasons, fit.options.level
     if len(each) < 2:
@@ -53,4 +53,4 @@ def seasons(fit: Fit, group: str | None = None, *, log: bool = True) -> Figure:
         axes.set_xticks(x, [style.literal(season.name) for season in each], rotation=90 * (len(each) > 8))
     titles = {"unmarked": "Total unmarked fish", "population": "Population"}
     axes.set(xlabel="Season", ylabel=style.literal(f"Total {group}" if group else titles[fit.headline]))
-    return pieces.finish(figure, fit, [axes], 2)
+    return pieces.finish(figure, fit, [axes])

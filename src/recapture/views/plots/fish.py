@@ -39,7 +39,7 @@ def run(fit: Fit, season: object = None, *, log: bool = False) -> Figure:
     _catch(bottom, calendar, log)
     calendar.label(bottom)
     figure.align_ylabels()
-    return pieces.finish(figure, fit, [top, bottom], 3)
+    return pieces.finish(figure, fit, [top, bottom])
 
 
 def _passing(

@@ -26,14 +26,14 @@ from recapture.views.plots.pieces import Calendar
 
 
 class _Trials(NamedTuple):
-    """By stratum: the lower end, value and upper end of a trial's own capture probability; NaN with no trial."""
+    """By stratum: the lower end, value and upper end of a trial's own p; NaN with no trial."""
 
     ends: Floats
     outlier: Mask
 
     @staticmethod
     def of(fit: Fit) -> "_Trials":
-        """Rates are put on the footing of p: full effort, the usual gear, and every mark coming by in time."""
+        """Rates are put on the footing of p: full effort, the usual gear, and all marks coming by."""
         survey, predictions, tail = fit.survey, predict_trials(fit), (1 - fit.options.level) / 2
         reach = np.full(len(survey), np.nan)
         reach[survey.trials] = routes(fit, spread_draws(fit, 200))[1].sum(axis=2).mean(axis=0)
@@ -49,7 +49,7 @@ class _Trials(NamedTuple):
     def draw(self, axes: Axes, x: Floats, size: float = 4, bars: bool = True) -> None:
         usual = ~np.isnan(self.ends[1]) & ~self.outlier
         for which, marker, colour, name in [
-            (usual, "o", style.BLACK, "Trial, with its own interval" if bars else "Trial"),
+            (usual, "o", style.BLACK, "Trial and interval" if bars else "Trial"),
             (self.outlier, "D", style.VERMILION, "Outlying trial"),
         ]:
             if which.any() and bars:
@@ -58,9 +58,12 @@ class _Trials(NamedTuple):
                 (points,) = axes.plot(x[which], self.ends[1, which], marker, color=colour, label=name)
                 points.set(markersize=size + (marker == "D"), markeredgewidth=0, clip_on=False, zorder=4)
 
-    def scale(self, axes: Axes, *others: Floats) -> None:
-        top = np.nanmax(np.concatenate([self.ends[1], *others]))
-        axes.set_ylim(0, min(1.12 * top, 1.0))
+
+def _scale(axes: Axes, x: Floats, ends: Floats, rates: Floats) -> None:
+    """Show every median and rate, and as much of the intervals as does not flatten them."""
+    highest = np.nanmax([*ends[1], *rates])
+    axes.set_ylim(0, min(1.12 * np.clip(ends[2].max(), highest, 3 * highest), 1.0))
+    pieces.mark_overflow(axes, x, ends[2])
 
 
 def capture(fit: Fit, season: object = None) -> Figure:
@@ -73,24 +76,22 @@ def capture(fit: Fit, season: object = None) -> Figure:
     several, trials = season is None and len(fit.survey.seasons) > 1, _Trials.of(fit)
     figure, panels = pieces.season_grid(fit) if several else style.new_figure(height=3.6)
     numbers = range(len(panels)) if several else [fit.season_number(season)]
-    uppers = []
     for axes, number in zip(panels, numbers, strict=True):
         calendar, span = Calendar(fit.survey.seasons[number]), fit.survey.span(number)
         ends = interval_of(fit.draws["capture_probability"][..., span], fit.options.level)
         pieces.band(axes, calendar.middles, ends, fit.options.level, marker="_" if ends.shape[1] == 1 else "")
         trials.within(span).draw(axes, calendar.middles, 2.5 if several else 4, bars=not several)
-        uppers += [ends[2], _set_aside(axes, calendar, fit, number)]
+        rates = np.r_[trials.ends[1, span], _set_aside(axes, calendar, fit, number)]
         calendar.shade_gaps(axes)
         calendar.label(axes, 3 if several else 9, titled=not several)
-    for axes in panels:
-        (trials if several else trials.within(span)).scale(axes, *uppers)
-        axes.locator_params("y", nbins=3 if several else 6)
+        _scale(axes, calendar.middles, ends, rates)
+        axes.locator_params("y", nbins=3 if several else 6, steps=[1, 2, 5, 10])
     if several:
         figure.supxlabel(calendar.title, fontsize=10)
-        figure.supylabel("Capture probability", fontsize=10)
+        figure.supylabel("Capture probability (scales differ)", fontsize=10)
     else:
         axes.set_ylabel("Capture probability")
-    return pieces.finish(figure, fit, panels, 3)
+    return pieces.finish(figure, fit, panels)
 
 
 def _set_aside(axes: Axes, calendar: Calendar, fit: Fit, number: int) -> Floats:
@@ -106,7 +107,7 @@ def _set_aside(axes: Axes, calendar: Calendar, fit: Fit, number: int) -> Floats:
 
 
 def covariates(fit: Fit) -> Figure:
-    """Plot the trials and the fitted capture probability against each covariate, the others at their means."""
+    """Plot the trials and the fitted p against each covariate, with the others at their means."""
     columns, level = fit.assembly.covariates, fit.options.level
     if not columns:
         raise InputError("This fit has no covariate.")
@@ -143,7 +144,7 @@ def _numbers(axes: Axes, fit: Fit, term: str, names: list[str], trials: _Trials,
     pieces.band(axes, grid, ends, level)
     few = bool(np.isfinite(trials.ends[1]).sum() <= 60)
     trials.draw(axes, x, 4 if few else 2.5, bars=few)
-    trials.scale(axes, ends[2])
+    _scale(axes, grid, ends, trials.ends[1])
     axes.set_xlabel(style.literal(f"{term[4:-1]} (log scale)" if logged else term))
     if logged:
         axes.set_xscale("log")
@@ -160,7 +161,7 @@ def _categories(axes: Axes, fit: Fit, term: str, names: list[str], trials: _Tria
     name = f"{words.percent(level)} interval"
     axes.bar(x, ends[2] - ends[0], 0.7, ends[0], color=style.BLUE, alpha=style.BAND_ALPHA, label=name)
     trials.draw(axes, codes[fit.assembly.shown] + np.linspace(-0.28, 0.28, len(fit.survey)))
-    trials.scale(axes, ends[2])
+    _scale(axes, 1.0 * x, ends, trials.ends[1])
     labels = [f"{first:g}" if isinstance(first, float) else first, *(n.partition("=")[2] for n in names)]
     axes.set_xticks(x, map(style.literal, labels), rotation=90 * (len(x) > 6))
     axes.set_xlabel(style.literal(term))
@@ -201,7 +202,7 @@ def travel(fit: Fit, season: object = None) -> Figure:
     bottom.set(ylabel="Share arriving", ylim=(0, 1))
     bottom.yaxis.set_major_formatter(PercentFormatter(1))
     calendar.label(bottom)
-    bottom.set_xlabel(f"{bottom.get_xlabel()} of release")
+    bottom.set_xlabel(f"Release {bottom.get_xlabel().lower()}")
     figure.align_ylabels([top, bottom])
     return pieces.finish(figure, fit, [top])
 

@@ -163,6 +163,6 @@ def finish(figure: Figure, fit: NamedDraws, panels: Sequence[Axes] = ()) -> Figu
     if entries or title:
         fits_one_row = sum(len(label) + 8 for label in entries) <= 98
         columns = max(len(entries) if fits_one_row else math.ceil(len(entries) / 2), 1)
-        layout = {"loc": "outside upper center", "ncols": columns, "frameon": False, "fontsize": 9}
-        figure.legend(entries.values(), entries, title=title, **layout)
+        layout: dict[str, Any] = {"loc": "outside upper center", "ncols": columns, "frameon": False}
+        figure.legend(entries.values(), entries, title=title, fontsize=9, **layout)
     return figure

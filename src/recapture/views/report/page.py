@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+import numpy as np
 
 from recapture.data.table import to_frame
 from recapture.files import PathLike, atomic, check_output
 from recapture.options.results import Questions
 from recapture.results.answers import NO_QUESTIONS, Asked, answers
+from recapture.results.checks import check
 from recapture.results.fit import Fit
 from recapture.views import answers as answer_text
 from recapture.views import fit_text, words
@@ -39,7 +41,8 @@ def report_html(fit: Fit, questions: Questions = NO_QUESTIONS, title: str | None
     """The whole report. It has no scripts, and loads nothing from anywhere."""
     found, seasons = answers(fit, questions), fit.survey.seasons
     drawers = applicable(fit.catalogue, Asked(questions, fit.catalogue))
-    data = to_frame(fit.table)
+    left_out = ["boxes"] if _peaked(fit) else ["boxes", "run-log"]
+    data, checks = to_frame(fit.table), check(fit)
     source = Path(fit.table[0].source)
     named = source.stem if source.suffix else None
     span = " to ".join(dict.fromkeys(str(s.name) for s in (seasons[0], seasons[-1]) if s.name is not None))
@@ -47,16 +50,15 @@ def report_html(fit: Fit, questions: Questions = NO_QUESTIONS, title: str | None
         **_opening(fit),
         title=title or "Run estimate",
         subject=", ".join(filter(None, [named, span and f"season{'s' * (len(seasons) > 1)} {span}"])),
-        pictures={
-            name: _picture(fit, draw) for name, draw in drawers.items() if name not in ("run-log", "boxes")
-        },
+        pictures={name: _picture(fit, draw) for name, draw in drawers.items() if name not in left_out},
         trend=answer_text.trend_sentences(found.trend, fit.options.level) if found.trend else [],
         timing=answer_text.timing_grid(fit, found),
         timing_note=answer_text.timing_note(fit),
         asked=answer_text.asked_grids(fit, found),
         strata={season.name: fit_text.strata_grid(fit, number) for number, season in enumerate(seasons)},
         group_strata=sections.groups_grid(fit),
-        checks=sections.checks(fit),
+        checks=sections.checks(checks),
+        misfit=bool(checks.misfits),
         classical=sections.classical(fit),
         methods=sections.methods(fit),
         priors=fit_text.priors_grid(fit),
@@ -95,6 +97,14 @@ def _opening(fit: Fit) -> dict[str, Any]:
         "seasons": fit_text.seasons_grid(fit) if several else None,
         "verdict": fit_text.verdict(fit),
     }
+
+
+def _peaked(fit: Fit) -> bool:
+    """Whether a single season's peak hides most of its strata on a plain scale."""
+    if len(fit.survey.seasons) > 1:
+        return False
+    medians = np.nan_to_num(np.median(fit.fish()[0], axis=0))
+    return bool(medians.max() > 30 * np.median(medians))
 
 
 def _picture(fit: Fit, draw: Drawer) -> Picture:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import fields, replace
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +11,27 @@ import pandas as pd
 from recapture.classical.result import ClassicalResult
 from recapture.classical.seasons import season_estimates
 from recapture.errors import InputError
+from recapture.models.priors import Exponential, GammaInverseSd, GammaPrecision, HalfNormal, Normal
 from recapture.models.setup import set_up
 from recapture.options.classical import PoolingOptions
 from recapture.options.reading import SheetOptions
+from recapture.results.checks import Checks
 from recapture.results.fit import Fit
 from recapture.results.record import season_record
 from recapture.results.statistics import interval_of
+from recapture.views import checks as checks_text
 from recapture.views import classical as classical_text
 from recapture.views import fit_text, words
 from recapture.views.plots.pieces import unit
 from recapture.views.words import Grid
+
+_NOTATION = {
+    Normal: "A normal prior is given by its mean and sd.",
+    Exponential: "A prior exponential(b) has 5% of its mass above b; a second number shifts it up.",
+    HalfNormal: "A half_normal prior is given by its scale, and any lower bound.",
+    GammaPrecision: "A gamma_precision prior gives the shape and rate for 1/sd², and any least sd.",
+    GammaInverseSd: "A gamma_inverse_sd prior gives the shape and rate for 1/sd.",
+}
 
 
 class Section(NamedTuple):
@@ -37,7 +48,8 @@ def headline(fit: Fit) -> str:
     fish = "fish, marked and unmarked," if fit.headline == "population" else "unmarked fish"
     when = f"in strata {first} to {last}"
     if isinstance(first, date) and isinstance(last, date):
-        when = f"from {first} to {date.fromordinal(last.toordinal() + int(season.stratum_days) - 1)}"
+        last += timedelta(season.stratum_days - 1)
+        when = f"from {first.day} {first:%B %Y} to {last.day} {last:%B %Y}"
     if season.name is not None:
         when = (
             f"in {season.name}, the last season fished"
@@ -64,8 +76,13 @@ def groups_grid(fit: Fit) -> Grid | None:
     return ["Stratum", *(header for group in fit.groups for header in (group, span))], rows
 
 
-def checks(fit: Fit) -> Section:
-    return Section([], {})
+def checks(found: Checks) -> Section:
+    grids = {
+        "Bayesian p-values. Near 0 means lack of fit.": checks_text.p_values_grid(found),
+        "The deviance information criterion, to compare models.": checks_text.dic_grid(found),
+        "Each trial against what the other trials predict.": checks_text.trials_grid(found.trials),
+    }
+    return Section(checks_text.findings(found), {title: grid for title, grid in grids.items() if grid[1]})
 
 
 def classical(fit: Fit) -> Section:
@@ -125,6 +142,8 @@ def classical(fit: Fit) -> Section:
         f"{classical_text.method_name(m, result)} is skipped: {why}." for m, why in result.skipped.items()
     ]
     remarks = [classical_text.pooling_verdict(result), *result.warnings, *result.notes, *skipped]
+    if any("--" in remark for remark in [*result.warnings, *skipped]):
+        remarks.append("The options named here are those of the command “recapture classical”.")
     return Section(sentences + list(filter(None, remarks)), grids)
 
 
@@ -160,22 +179,23 @@ def methods(fit: Fit) -> str:
             for what, labels in (("trials", options.drop_marks), ("catch", options.drop_catch))
             if labels
         ),
-        "Marked and unmarked fish in a stratum are taken to have the same chance of capture, each fish on its own.",
+        "Within a stratum, marked and unmarked fish are taken to be caught independently and equally often.",
         fit.model.describe(),
-        "The priors were " + words.listing(f"{value} for {of}" for value, of in fit.priors.values()) + ".",
+        f"The priors were: {'; '.join(f'{value} for {of}' for value, of in fit.priors.values())}.",
+        *(text for kind, text in _NOTATION.items() if any(type(p) is kind for p, _ in fit.priors.values())),
         f"We took {about.chains * about.draws:,} independent draws from the exact posterior."
         if about.exact
-        else f"We ran {about.chains} Markov chain{'s' * (about.chains > 1)} for {about.iterations:,} iterations "
-        f"after {about.burn_in:,} of warm-up, and kept {about.chains * about.draws:,} draws. The largest "
-        f"rank-normalised split R-hat was {about.max_rhat:.3f}, and the smallest effective sample size "
-        f"{about.min_ess:,.0f}." + " The chains had not converged." * (not fit.converged),
-        f"Estimates are posterior medians, with equal-tailed {words.percent(options.level)} credible intervals.",
+        else f"We ran {about.chains} Markov chain{'s' * (about.chains > 1)} for {about.iterations:,} "
+        f"iterations after {about.burn_in:,} of warm-up, and kept {about.chains * about.draws:,} draws. The "
+        f"largest rank-normalised split R-hat was {about.max_rhat:.3f}, and the smallest effective sample "
+        f"size {about.min_ess:,.0f}." + " The chains had not converged." * (not fit.converged),
+        f"We give posterior medians and equal-tailed {words.percent(options.level)} credible intervals.",
     ]
     return " ".join(sentences)
 
 
 def repeat(fit: Fit) -> str:
-    """What repeats the fit from the report's copy of the data: a command, or Python for a model from parts."""
+    """What repeats the fit from the report's data: a command, or Python for a model from parts."""
     first = fit.table[0]
     reading: dict[str, object] = dict.fromkeys(
         [*(entry.name for entry in fields(SheetOptions)), "recovery_shift"]
@@ -195,6 +215,6 @@ def repeat(fit: Fit) -> str:
 
 def data_grid(data: pd.DataFrame) -> Grid:
     def cell(value: object) -> str:
-        return "" if pd.isna(value) else f"{value:.10g}" if isinstance(value, float) else str(value)  # type: ignore[call-overload]
+        return "" if pd.isna(value) else f"{value:.10g}" if isinstance(value, float) else str(value)
 
     return list(data.columns), [[cell(value) for value in row] for row in data.astype(object).to_numpy()]
