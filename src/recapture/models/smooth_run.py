@@ -14,23 +14,28 @@ from recapture.models.splines import basis_size, even_knots, spline
 from recapture.models.survey import Survey
 
 USUAL_SEASON_DAYS = 34 * 7
-KNOT_DAYS = 28
-KNOT_CORRELATION = 0.3
+KNOT_DAYS = 21
+KNOT_CORRELATION = 0.5
+SEASON_CORRELATION = 0.5
 TAPER_DAYS = 21
 
 
 @dataclass(frozen=True, kw_only=True)
 class SmoothRun(CurveRun):
-    """Log fish a week: a hump and a curve that the seasons share, and each season's size, tilt and pulses."""
+    """Log fish a week: a hump and a curve that the seasons share, and each season's size, tilt and pulses.
+
+    The pulses' sd has a floor, so that a swing in the catch is put down to the run before it is put down to the
+    trap. docs/smooth.md gives the formulas, and docs/accuracy.md the evidence.
+    """
 
     borrows = True
     weekly_correlation: float = 0.6
     run_level: Normal = prior(Normal(5, 5), "log fish a week at mid-season")
-    run_tilt: Normal = prior(Normal(0, 2), "its rise from the middle to the end")
-    run_hump: Normal = prior(Normal(-3, 1.5), "its quadratic change from the middle to either end")
+    run_tilt: Normal = prior(Normal(0, 1), "its rise from the middle to the end")
+    run_hump: Normal = prior(Normal(-3, 1), "its quadratic change from the middle to either end")
     run_jump: Normal = prior(Normal(0, 3), "the size of a jump")
-    run_curve: SdPrior = prior(Exponential(4), "the sd of its slow departures from the hump")
-    run_pulse: SdPrior = prior(Exponential(3), "the sd of pulses that last a week or two")
+    run_curve: SdPrior = prior(Exponential(2), "the sd of its slow departures from the hump")
+    run_pulse: SdPrior = prior(Exponential(3, 0.6), "the sd of pulses that last a week or two")
     run_noise: SdPrior = prior(Exponential(1.5, 0.1), "the sd of its noise from stratum to stratum")
     season_size: SdPrior = prior(Exponential(3), "the sd of log run size between seasons")
     season_tilt: SdPrior = prior(Exponential(3), "the sd of the tilt between seasons")
@@ -58,7 +63,7 @@ class SmoothRun(CurveRun):
         )
         if len(survey.seasons) > 1:
             each = np.zeros(len(survey.seasons))
-            level = field.normal(level + each, field.sd(self, "season_size"))[season]
+            level += field.autoregression(each + SEASON_CORRELATION, field.sd(self, "season_size"))[season]
             tilt = field.normal(tilt + each, field.sd(self, "season_tilt"))[season]
 
         intervals = int(np.ceil((last - first) / KNOT_DAYS))
@@ -86,10 +91,14 @@ class SmoothRun(CurveRun):
 
 
 def _taper(survey: Survey, census: Census) -> Floats:
-    """A run rises from nothing at its declared start, and falls to nothing at its declared end."""
-    taper = np.ones(len(survey))
+    """A run rises from nothing at its declared start, and falls to nothing at its declared end.
+
+    The ramp stops at the nearest counted catch: from there on the data say how many fish there were.
+    """
+    taper, counted = np.ones(len(survey)), survey.counted & census.present.any(axis=0)
     for edge in np.flatnonzero(census.opens | census.closes):
         span = survey.span(survey.season_of[edge])
-        days = abs(survey.day[span] - survey.day[edge]) + survey.stratum_days / 2
-        taper[span] *= np.minimum(days / TAPER_DAYS, 1) ** 2
+        days = abs(survey.day[span] - survey.day[edge])
+        if ramp := days[counted[span]].min(initial=TAPER_DAYS):
+            taper[span] *= np.minimum((days + survey.stratum_days / 2) / ramp, 1) ** 2
     return taper
