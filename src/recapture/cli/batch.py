@@ -29,6 +29,8 @@ def batch(
     from recapture.programme.text import batch_text
     from recapture.views import terminal
 
+    # Progress moves only as jobs finish, and the first may take a minute.
+    print("Fitting what is new or changed.", file=sys.stderr)
     with progress_bar() as progress:
         result = recapture.batch(
             file, output=output, force=force, cores=cores, scheduler=scheduler, progress=progress, **options

@@ -4,12 +4,13 @@ A task carries its data and its seed, and its result comes back whole. So worker
 where a task runs has no bearing on its result.
 """
 
+import logging
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any, TypeVar
 
 from recapture.errors import InputError
@@ -41,7 +42,8 @@ class Workers:
             if self.cores is not None:
                 raise InputError("--cores is for this computer. With --scheduler, leave it out.")
             # Reach the cluster now, so that a wrong address is not found out after a long fit.
-            _connect(self.scheduler).close()
+            with _connected(self.scheduler):
+                pass
 
     @property
     def local_cores(self) -> int:
@@ -96,24 +98,38 @@ def _on_processes(work: Callable[[Task], Result], tasks: Sequence[Task], process
         raise InputError("A worker was stopped, perhaps for lack of memory. Try fewer --cores.") from error
 
 
-def _connect(address: str) -> Any:
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
     require_extra("cluster", "distributed", "--scheduler")
-    from distributed import Client
+    import distributed
 
+    dask: Any = distributed
     advice = "Give the address that `dask scheduler` printed, as in tcp://HOST:8786."
     if not address.strip():
         raise InputError(f"--scheduler is empty. {advice}")
-    connect: Any = Client
-    try:
-        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, OverflowError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}. {advice}") from error
+    with ExitStack() as stack:
+        # Dask logs a lost connection as pages of traceback. The errors here say it in a sentence.
+        log = logging.getLogger("distributed.client")
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
+        try:
+            client = stack.enter_context(dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        except (OSError, ValueError, TypeError, OverflowError) as error:
+            raise InputError(f"No Dask scheduler answers at {address}. {advice}") from error
+        try:
+            _check_versions(client)
+            yield client
+        except (dask.KilledWorker, CancelledError, OSError) as error:
+            raise InputError(f"The cluster at {address} could not finish the work: {error}") from error
+
+
+def _check_versions(client: Any) -> None:
+    found = client.run(version, "recapture", on_error="return") | {"the scheduler": None}
+    with suppress(PackageNotFoundError):
+        found["the scheduler"] = client.run_on_scheduler(version, "recapture")
     ours = version("recapture")
-    theirs = client.run(version, "recapture", on_error="return")
-    if others := [worker for worker, found in theirs.items() if found != ours]:
-        client.close()
-        raise InputError(f"Worker {others[0]} does not have recapture {ours}. Install it on every worker.")
-    return client
+    if others := [place for place, theirs in found.items() if theirs != ours]:
+        raise InputError(f"The cluster needs recapture {ours} everywhere. Install it on {', '.join(others)}.")
 
 
 def _on_cluster(
@@ -123,20 +139,17 @@ def _on_cluster(
     import distributed
 
     dask: Any = distributed
-    with _connect(address) as client:
+    with _connected(address) as client:
         futures = client.map(work, tasks, pure=False)
         numbers = {future.key: number for number, future in enumerate(futures)}
         finishing = dask.as_completed(futures, loop=client.loop, with_results=True)
         del futures  # So that the cluster frees each result once it is here.
-        try:
-            while numbers:
-                if finishing.has_ready():
-                    future, result = next(finishing)
-                    if isinstance(result, CancelledError):
-                        raise result
-                    yield numbers.pop(future.key), result
-                else:
-                    report() if client.nthreads() else report("Waiting for a worker to join the cluster")
-                    time.sleep(0.1)
-        except (dask.KilledWorker, CancelledError, OSError) as error:
-            raise InputError(f"The cluster at {address} could not finish the work: {error}") from error
+        while numbers:
+            if finishing.has_ready():
+                future, result = next(finishing)
+                if isinstance(result, CancelledError):
+                    raise result
+                yield numbers.pop(future.key), result
+            else:
+                report() if client.nthreads() else report("Waiting for a worker to join the cluster")
+                time.sleep(0.1)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -31,7 +32,7 @@ Status = Literal["done", "not converged", "failed", "not run"]
 STATISTICS = ("median", "lower", "upper", "mean", "sd")
 COLUMNS = (
     *("job", "season", "quantity", "headline", *STATISTICS, "level", "status"),
-    *("model", "seed", "file", "options", "report", "notes"),
+    *("model", "seed", "file", "command", "report", "notes"),
 )
 
 
@@ -43,7 +44,7 @@ class Outcome:
     file: str
     status: Status
     totals: tuple[dict[str, Any], ...] = ()
-    options: str = ""
+    command: str = ""
     report: str | None = None
     warnings: tuple[str, ...] = ()
     error: str | None = None
@@ -166,9 +167,8 @@ def _run(task: _Task, threads: int) -> tuple[Outcome, bytes]:
         fit = fit_seasons(task.table, replace(options, threads=options.threads or threads))
         fit = replace(fit, options=replace(fit.options, threads=None))
         status: Status = "done" if fit.converged else "not converged"
-        outcome = Outcome(
-            job.name, job.file, status, _totals(fit), fit.options.arguments(), None, fit.warnings
-        )
+        command = f"recapture fit {shlex.quote(job.file)} {fit.options.arguments()}"
+        outcome = Outcome(job.name, job.file, status, _totals(fit), command, None, fit.warnings)
         return outcome, report_html(fit, task.questions, job.name).encode()
     except Exception as error:
         return _failure(job, error), b""
@@ -201,7 +201,7 @@ def _failure(job: Job, error: Exception) -> Outcome:
 def _key(job: Job, options: FitOptions, questions: Questions) -> str:
     """A digest of all that a job's results depend on. A file's date is not among those things."""
     try:
-        with job.path.open("rb") as file:
+        with Path(job.path).open("rb") as file:
             content = _digest(file.read(limits.FILE_BYTES + 1))
     except OSError:
         content = ""  # Reading the table will say what is wrong.

@@ -26,11 +26,14 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Job:
-    """`file` is as the batch file names it, and `path` is where that is. The options are not yet checked."""
+    """`file` is as the batch file names it, and `path` is where that is. The options are not yet checked.
+
+    Paths are text, since a worker on another system could not unpickle a `Path`.
+    """
 
     name: str
     file: str
-    path: Path
+    path: str
     options: Mapping[str, Any]
 
     @property
@@ -93,7 +96,7 @@ def _jobs(
         if not isinstance(pattern, str) or not pattern.strip() or "\0" in pattern:
             raise InputError(f"Job {number} does not name one file. {EXAMPLE}")
         for title, match in _matches(pattern, None if name is None else str(name), file, folder):
-            jobs.append(Job(title, match, file.parent / Path(match).expanduser(), options))
+            jobs.append(Job(title, match, str(file.parent / Path(match).expanduser()), options))
 
     seen: dict[str, Job] = {}
     for job in jobs:
@@ -102,7 +105,7 @@ def _jobs(
                 f"The jobs '{other.name}' and '{job.name}' would both be reported in {job.stem}.html. "
                 'Give each its own name, as in name = "upper trap".'
             )
-    for path in (file, *(job.path for job in jobs)):
+    for path in (file, *(Path(job.path) for job in jobs)):
         if folder.resolve() in (path.parent.resolve(), path.resolve().parent):
             raise InputError(
                 f"The output folder holds the input {path}. Give the results a folder of their own."
@@ -113,7 +116,7 @@ def _jobs(
 def _options(entry: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     options = {key.replace("-", "_"): value for key, value in entry.items()}
     if isinstance(init := options.get("init"), str) and not init.lstrip().startswith(("{", "[")):
-        options["init"] = folder / init
+        options["init"] = str(folder / init)
     return options
 
 

@@ -71,7 +71,7 @@ def design_season(design: SeasonDesign) -> Figure:
         left.set_yscale("log")
         style.count_axis(left.yaxis)
     else:
-        left.set_ylim(0, 1.15 * max([design.target, *widths]))
+        left.set_ylim(0, max(1.15 * design.target, left.get_ylim()[1]))
     left.set(xlabel="Cost", ylabel=f"Median width of {words.percent(design.level)} interval / total")
     right.set(xlabel="Cost", ylabel="Chance of meeting the target", ylim=(0, 1))
     right.yaxis.set_major_formatter(PercentFormatter(1))
