@@ -38,7 +38,7 @@ def main() -> None:
     # Our matrices are small, and idle BLAS threads would spin on the cores that the chains need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Looking for garbage among the libraries' objects, as they load and at exit, takes longer than a fit.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     run()
 
