@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recapture.data.season import Season
 from recapture.options.results import Questions
 from recapture.results.answers import NO_QUESTIONS, answers
 from recapture.results.fit import Fit
@@ -86,18 +87,22 @@ def seasons_grid(fit: Fit) -> Grid:
     return headers, rows
 
 
-def strata_grid(fit: Fit, number: int = 0) -> Grid:
-    season, level = fit.survey.seasons[number], fit.options.level
-    fish = interval_of(fit.fish(season=season.name), level).T
-    capture = interval_of(fit.draws["capture_probability"][..., fit.survey.span(number)], level).T
+def observed_columns(season: Season) -> dict[str, list[str]]:
     observed = {
         "Marked": np.where(season.trials, season.marked, np.nan),
         "Recaptured": np.where(season.trials, np.nansum(season.recaptured, axis=1), np.nan),
         "Catch": np.where(season.counted, np.nansum(list(season.catch.values()), axis=0), np.nan),
     }
-    columns = {
+    return {
         name: ["-" if np.isnan(v) else words.whole(v) for v in values] for name, values in observed.items()
     }
+
+
+def strata_grid(fit: Fit, number: int = 0) -> Grid:
+    season, level = fit.survey.seasons[number], fit.options.level
+    fish = interval_of(fit.fish(season=season.name), level).T
+    capture = interval_of(fit.draws["capture_probability"][..., fit.survey.span(number)], level).T
+    columns = observed_columns(season)
     if (season.effort[season.counted] != 1).any():
         columns["Fished"] = [f"{effort:.0%}" for effort in season.effort]
     span = f"{words.percent(level)} interval"
