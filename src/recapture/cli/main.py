@@ -8,6 +8,7 @@ import sys
 import typer
 
 from recapture.cli import batch, checks, classical, design, fit, importing, one_sample, report
+from recapture.cli.app import app as page
 from recapture.cli.shared import BAD_INPUT
 from recapture.errors import InputError
 
@@ -30,6 +31,7 @@ app.command()(one_sample.petersen)
 app.command()(classical.classical)
 app.command("import")(importing.import_)
 app.command()(batch.batch)
+app.command("app")(page)
 app.add_typer(design.app, name="design")
 
 

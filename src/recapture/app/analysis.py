@@ -1,0 +1,138 @@
+"""A file with what was chosen for it, and the changes that the page can make to those choices."""
+
+from __future__ import annotations
+
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from recapture.data.explain import Explanation, explain
+from recapture.data.grid import read_grids
+from recapture.data.season import Season, Stratum
+from recapture.errors import InputError, unknown
+from recapture.models.capture import LogitCapture
+from recapture.models.presets import preset
+from recapture.models.runs import CurveRun
+from recapture.models.survey import Survey
+from recapture.options.fitting import FitOptions
+from recapture.options.reading import ReadOptions
+
+# Starting values may name a file, and the page reads none but the one that it is given.
+OPTIONS = {entry.name: entry.metadata["option"] for entry in fields(FitOptions) if entry.name != "init"}
+BY_STRATUM = {"drop_marks": "Drop trial", "drop_catch": "Drop catch", "jump_after": "Jump after"}
+GROUP, OTHER = "group", "other"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file as it was read. `name` is what its owner calls it, and `path` is where our copy is."""
+
+    name: str
+    path: Path
+    options: ReadOptions
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        return explain(self.path, self.options)
+
+    @cached_property
+    def seasons(self) -> tuple[Season, ...]:
+        return tuple(replace(season, source=self.name) for season in self.explanation.seasons)
+
+    @cached_property
+    def sheets(self) -> list[str]:
+        with suppress(InputError):
+            return [grid.sheet for grid in read_grids(self.path) if grid.sheet]
+        return []
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """Each column's role, as the page offers it."""
+        mapped = {yours: ours for ours, yours in self.options.column}
+        found = {
+            name: mapped.get(name, OTHER) if role in ("covariate", "not used") else role
+            for name, role in self.explanation.roles.items()
+        }
+        return {name: GROUP if name in self.options.groups else role for name, role in found.items()}
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`chosen` keeps even what this model or season cannot use, for when they are changed back."""
+
+    reading: Reading
+    chosen: FitOptions
+
+    @staticmethod
+    def of(name: str, path: Path, chosen: FitOptions) -> Analysis:
+        options = ReadOptions(**{entry.name: getattr(chosen, entry.name) for entry in fields(ReadOptions)})
+        return Analysis(Reading(name, path, options), chosen)
+
+    @cached_property
+    def unavailable(self) -> set[str]:
+        """The options that the model has no use for."""
+        if not self.reading.seasons:
+            return set()
+        model = preset(self.chosen.model, Survey(self.reading.seasons))
+        usable = {
+            "jump_after": isinstance(model.run, CurveRun),
+            "covariate": isinstance(model.capture, LogitCapture),
+            "alone": self.chosen.season is not None,
+        }
+        return {name for name, is_usable in usable.items() if not is_usable}
+
+    @cached_property
+    def options(self) -> FitOptions:
+        """What is fitted."""
+        options = replace(self.chosen, **dict.fromkeys(self.unavailable))  # type: ignore[arg-type]
+        if not options.alone:
+            return options
+        others = [season for season in self.reading.seasons if str(season.name) != options.season]
+        elsewhere = {self.label(season.name, stratum) for season in others for stratum in season.strata}
+        kept: dict[str, Any] = {
+            name: [label for label in getattr(options, name) if label not in elsewhere] for name in BY_STRATUM
+        }
+        return replace(options, **kept)
+
+    def label(self, season: object, stratum: Stratum | str) -> str:
+        """A stratum's name, which means the same whichever season is on show."""
+        several = len(self.reading.seasons) > 1
+        return f"{season}:{stratum}" if several and not isinstance(stratum, date) else str(stratum)
+
+    def with_options(self, **values: Any) -> Analysis:
+        for name in values.keys() - OPTIONS.keys():
+            raise unknown("option", name, OPTIONS)
+        values = {name: None if value == "" else value for name, value in values.items()}
+        changed = Analysis.of(self.reading.name, self.reading.path, replace(self.chosen, **values))
+        return replace(changed, reading=self.reading) if changed.reading == self.reading else changed
+
+    def with_item(self, name: str, item: str, wanted: bool) -> Analysis:
+        """Add an item to an option that is a list, or take it out."""
+        if name in BY_STRATUM and item.isdecimal() and self.chosen.season:
+            item = self.label(self.chosen.season, item)
+        others = [other for other in getattr(self.chosen, name) if other != item]
+        return self.with_options(**{name: [*others, item] if wanted else others})
+
+    def with_role(self, column: str, role: str) -> Analysis:
+        """Say what a column holds. Any other column that had this role gives it up."""
+        former = self.reading.roles.get(column, OTHER)
+        mapped = {ours: yours for ours, yours in self.chosen.column if yours != column}
+        groups = [group for group in self.chosen.groups if group != column]
+        if role in ("unmarked", "caught"):
+            groups, mapped = [], {k: v for k, v in mapped.items() if k not in ("unmarked", "caught")}
+        if role == GROUP:
+            groups.append(column)
+        elif role != OTHER:
+            mapped[role] = column
+        if role in (GROUP, OTHER) and former not in (GROUP, OTHER, "unmarked" if role == GROUP else "caught"):
+            mapped[former] = "none"  # Or its name alone might win it that role again.
+        return self.with_options(column=mapped, groups=groups)
+
+
+def command(name: str, options: FitOptions) -> str:
+    """What repeats a fit, in the folder that holds the file."""
+    return f"recapture fit {shlex.quote('./' * name.startswith(('-', '~')) + name)} {options.arguments()}"
