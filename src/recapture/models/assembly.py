@@ -89,9 +89,11 @@ class Assembly:
         known = np.full(len(self.survey), np.nan)
         for stratum, p in self.model.marks.known_p:
             where = self.survey.positions(stratum)
-            if not 0 < p <= 1 / max(1, self.survey.gear[where].max()):
+            most = 1 / max(1, self.survey.gear[where].max())
+            if not 0 < p <= most:
                 raise InputError(
-                    f"--known-p gives {p:g} for stratum {stratum}. It must be above 0 and at most 1."
+                    f"--known-p gives {p:g} for stratum {stratum}. It must be above 0 and at most {most:g}"
+                    + (", since gear multiplies it." if most < 1 else ".")
                 )
             known[where] = p
         return known

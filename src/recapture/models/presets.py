@@ -73,6 +73,9 @@ def configured(model: Model, options: FitOptions, survey: Survey) -> Model:
     if options.jump_after:
         if not isinstance(run, CurveRun):
             raise InputError(f"The {model.name} model has no curve for --jump-after to break. Leave it out.")
+        for label in options.jump_after:
+            if all(position + 1 in survey.starts for position in survey.positions(label)):
+                raise InputError(f"Nothing comes after stratum {label}. Leave it out of --jump-after.")
         run = replace(run, jump_after=options.jump_after)
     if options.covariate:
         if not isinstance(capture, LogitCapture):

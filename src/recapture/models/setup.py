@@ -1,5 +1,6 @@
 """From a table and options to the data and the model that will be fitted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,9 +44,9 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
     for label in filter(None, (start, end)):
         survey = survey.reaching(label)
     released = {season.name: float(np.nansum(season.marked)) for season in survey.seasons}
-    survey = survey.without(
-        *(_dropped(survey, labels, options) for labels in (options.drop_marks, options.drop_catch))
-    )
+    marks, catch = (_dropped(survey, labels, options) for labels in (options.drop_marks, options.drop_catch))
+    warnings += _already_so(survey, marks, catch, options)
+    survey = survey.without(marks, catch)
     if not survey.lagged and (idle := survey.trials & (survey.effort == 0)).any():
         warnings.append(
             f"The trap was not fishing in {survey.named(idle)}, so the marks released then are set aside."
@@ -71,6 +72,18 @@ def _in_season(label: str, options: FitOptions) -> str:
 
 def _dropped(survey: Survey, labels: tuple[str, ...], options: FitOptions) -> list[int]:
     return [survey.position(_in_season(label, options)) for label in labels]
+
+
+def _already_so(survey: Survey, marks: list[int], catch: list[int], options: FitOptions) -> Iterator[str]:
+    """Options that ask for what holds anyway: not refused, so that one command suits many tables."""
+    drops = ("marks", marks, survey.trials, "trial"), ("catch", catch, survey.counted, "known catch")
+    for name, positions, observed, thing in drops:
+        if (idle := np.isin(np.arange(len(survey)), positions) & ~observed).any():
+            yield f"--drop-{name} has no effect in {survey.named(idle)}, where there is no {thing}."
+    if options.marks_exposed and survey.lagged:
+        yield "--marks-exposed has no effect: with lag columns, effort always scales recaptures."
+    elif options.marks_exposed and not (survey.effort[survey.trials] % 1).any():
+        yield "--marks-exposed has no effect: no trial is in a stratum that was fished only in part."
 
 
 def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -> Survey:

@@ -73,6 +73,9 @@ def fit_seasons(
     if options.seed is None:
         options = replace(options, seed=secrets.randbelow(1_000_000))
     catalogue = Catalogue(Assembly(set_up(table, options, model)))
+    used = catalogue.assembly.field.priors
+    if unused := [name for name, _ in options.prior if name not in used]:
+        raise InputError(f"This fit does not use the prior {unused[0]}. It uses {', '.join(used)}.")
     draws, diagnostics, mixing = sample(catalogue, options, goal, progress or (lambda stage, share: None))
     result = Fit(table, options, catalogue, draws, diagnostics, mixing=mixing)
     return replace(result, warnings=tuple(cautions(result))) if goal.others else result
