@@ -1,0 +1,54 @@
+"""Simulation-based calibration. Each design has a false-alarm rate of `FALSE_ALARM`."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import recapture
+from benchmarks.calibration import FALSE_ALARM, broken, ranks, uniformity
+from benchmarks.designs import DESIGNS, EVERYTHING, Design, River
+
+REPLICATES = 120
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_ranks_of_the_truth_are_uniform(name):
+    p = uniformity(ranks(DESIGNS[name], REPLICATES, seed=list(DESIGNS).index(name)))
+    assert p.min() > FALSE_ALARM, p.idxmin()
+
+
+def test_a_wrong_jacobian_is_caught():
+    p = uniformity(ranks(Design(), REPLICATES, seed=1, model=broken(Design())))
+    assert p["capture_noise"] < FALSE_ALARM
+
+
+def test_a_wrong_likelihood_is_caught():
+    p = uniformity(ranks(Design(exposed=True), REPLICATES // 2, seed=1, model=Design().model))
+    assert p["unmarked[9]"] < FALSE_ALARM
+
+
+def test_intervals_of_the_wrong_width_are_caught():
+    even = (np.arange(REPLICATES) + 0.5) / REPLICATES
+    p = uniformity(pd.DataFrame({"right": even, "too wide": 0.25 + even / 2}))
+    assert p["too wide"] < FALSE_ALARM < p["right"]
+
+
+def test_default_priors_recover_the_truth_with_every_part_at_once():
+    river = River(EVERYTHING, np.random.default_rng(1))
+    fit = recapture.fit(
+        river.table,
+        groups=EVERYTHING.columns,
+        clip_share=0.25,
+        starts_after={"hatchery": 3},
+        covariate="log(flow)",
+        known_p={3: 0.4},
+        available="13/19",
+        level=0.999,
+        seed=1,
+    )
+    assert fit.converged
+    totals = [name for name in river.truth if name.startswith("total_")]
+    assert len(totals) == 8
+    for name in [*totals, "available", "slope[log(flow)]"]:
+        assert fit[name].lower < river.truth[name] < fit[name].upper, name
+    assert all(fit[name].sd < 0.5 * fit[name].mean for name in totals)

@@ -1,0 +1,144 @@
+import json
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+import recapture
+from benchmarks.agreement import FALSE_ALARM, compare
+from recapture import InputError
+from recapture.models.assembly import Assembly
+from recapture.models.setup import set_up
+from recapture.models.starts import starting_values
+from recapture.options.fitting import FitOptions
+from recapture.sampler.chains import Chains
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "season.csv"
+
+
+def fit(**options):
+    return recapture.fit(EXAMPLE, **{"model": "btspas", "seed": 1, "draws": 20, "burn_in": 50} | options)
+
+
+def same_draws(one, other):
+    return all(np.array_equal(values, other.draws[name]) for name, values in one.draws.items())
+
+
+@pytest.mark.parametrize("options", [{"chains": 12}, {"draws": None, "burn_in": None}])
+def test_draws_do_not_depend_on_threads(options):
+    assert same_draws(fit(threads=1, **options), fit(threads=3, **options))
+
+
+def test_seed_repeats_a_fit_even_when_it_was_not_given():
+    first = fit(seed=None)
+    assert same_draws(first, fit(seed=first.options.seed))
+    assert not same_draws(first, fit(seed=first.options.seed + 1))
+
+
+@pytest.mark.parametrize("chains", [1, 3, 5])
+def test_any_number_of_chains(chains):
+    result = fit(chains=chains, draws=None, burn_in=None)
+    totals = result.quantity("total_unmarked")
+    assert result.converged
+    assert len(totals) == result.diagnostics.chains == len(np.unique(totals, axis=0)) == chains
+    usual = fit(seed=2, draws=500, burn_in=None).quantity("total_unmarked")
+    assert compare({"total": (totals, usual)})["p"].min() > FALSE_ALARM
+
+
+def test_thinning_keeps_the_draws_asked_for_and_makes_them_less_alike():
+    plain, thinned = fit(draws=300, burn_in=None), fit(draws=300, burn_in=None, thin=6)
+    assert thinned.quantity("total_unmarked").shape == plain.quantity("total_unmarked").shape
+    assert (thinned.diagnostics.iterations, thinned.diagnostics.thin) == (1800, 6)
+    assert thinned.diagnostics.min_ess > 1.3 * plain.diagnostics.min_ess
+
+
+def test_chains_start_where_they_are_told():
+    options = FitOptions(model="btspas")
+    assembly = Assembly(set_up(recapture.read_seasons(EXAMPLE), options))
+    given = [{"run_noise": 3, "capture_probability": 0.2}, {"run_noise": 0.5, "capture_probability": 0.01}]
+    starts = starting_values(json.dumps(given), assembly, 4)
+    with ThreadPoolExecutor(1) as executor:
+        chains = Chains(assembly.field.posterior(), 4, np.random.SeedSequence(1), executor, starts)
+    values = chains.packs[0].settle(chains.target)[0]
+    logits = values[chains.guide.ranks[assembly.logits.unknowns]]
+    noise = values[chains.guide.size + 1 + list(assembly.field.sds).index("run_noise")]
+    np.testing.assert_allclose(expit(logits), [[0.2, 0.01] * 2] * 26)
+    np.testing.assert_allclose(noise, [3, 0.5] * 2)
+
+
+@pytest.mark.parametrize(
+    "init",
+    [
+        [{"run_noise": 30}, {"run_noise": 0.01}],
+        [{"capture_probability": 0.5}, {"capture_probability": 0.01}],
+        {"unmarked": 1},
+        {"unmarked": 1e9, "capture_probability": 1e-4},
+    ],
+)
+def test_burn_in_forgets_the_start(init):
+    started, usual = fit(init=init, draws=500, burn_in=None), fit(seed=2, draws=500, burn_in=None)
+    assert started.diagnostics.max_rhat < 1.05
+    pairs = {name: (started.quantity(name), usual.quantity(name)) for name in ("run_noise", "total_unmarked")}
+    assert compare(pairs)["p"].min() > FALSE_ALARM
+
+
+def test_starting_values_are_read_from_a_file(tmp_path):
+    path = tmp_path / "starts.json"
+    path.write_text('{"capture_probability": 0.05,\n "run_noise": 1}')
+    assert same_draws(fit(init=path), fit(init={"capture_probability": 0.05, "run_noise": 1}))
+    assert not same_draws(fit(init=path), fit())
+
+
+@pytest.mark.parametrize(
+    ("init", "message"),
+    [
+        ("no-such-file.json", "Cannot read the starting values"),
+        ("{run_noise: 1}", "must be JSON"),
+        ([{}] * 9, "a list of up to 8"),
+        ({"run_nose": 1}, "run_noise"),
+        ({"run_noise": 0}, "must lie above 0"),
+        ({"capture_probability": 1.5}, "below 1"),
+        ({"unmarked": [1, 2]}, "a list of 26"),
+    ],
+)
+def test_bad_starting_values_are_refused(init, message):
+    with pytest.raises(InputError, match=message):
+        fit(init=init)
+
+
+def test_progress_is_reported_and_can_stop_a_fit():
+    stages = {}
+    fit(progress=stages.__setitem__)
+    assert stages == {"Warming up": pytest.approx(1, abs=0.05), "Sampling": 1}
+
+    def stop(stage, share):
+        raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        fit(progress=stop)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_stops_the_command_without_a_traceback():
+    endless = ["fit", EXAMPLE, "--draws", "10000", "--thin", "1000", "--burn-in", "50", "--threads", "1"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "recapture", *endless],
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A test run in the background inherits an order to ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            assert any(line.startswith("Sampling") for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+            out, err = process.communicate(timeout=60)
+        finally:
+            process.kill()
+    assert (process.returncode, out) == (130, "")
+    assert "Traceback" not in err

@@ -1,0 +1,136 @@
+"""The compiled density and its gradient, against the same arrays read with SciPy."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from scipy import sparse, stats
+from scipy.special import expit
+
+from benchmarks.designs import EVERYTHING, River
+from recapture import read_seasons
+from recapture.models.assembly import Assembly
+from recapture.models.setup import set_up
+from recapture.options.fitting import FitOptions
+from recapture.sampler import hamiltonian
+from recapture.sampler.chains import Chains
+from recapture.sampler.guide import lanes
+from recapture.sampler.lanes import WIDTH
+from recapture.sampler.pack import Tuning
+from recapture.sampler.posterior import indices
+
+
+def slices(starts):
+    return [slice(start, end) for start, end in pairwise(starts)]
+
+
+def log_posterior(posterior, unknowns, sds):
+    """As the docstrings of `posterior.py` define it."""
+    rows, model = posterior.rows, posterior.likelihood
+    matrix = sparse.csr_array((rows.weights, rows.unknowns, rows.starts), (rows.ends[-1], len(unknowns) + 1))
+    scales = np.repeat([1, *sds], np.diff(rows.ends, prepend=0))
+    total = stats.norm.logpdf(matrix @ np.append(unknowns, -1), scale=scales).sum()
+    total += (posterior.variances.terms * np.c_[np.log(sds), sds**-2, 1 / sds, sds, sds**2]).sum()
+
+    mean, log_sd = unknowns[model.intervals.T]
+    intervals = np.diff(stats.norm.sf(model.bounds.T[::-1], mean, np.exp(log_sd)), axis=0)[0]
+    shares = expit(unknowns[model.logits])
+    factors = np.r_[shares, 1 - shares, np.exp(unknowns[model.logs]), intervals]
+    terms = model.weights * [factors[model.factors[term]].prod() for term in slices(model.term_starts)]
+    means = np.array([terms[count].sum() for count in slices(model.count_starts)])
+    for sample, released, missed in zip(
+        slices(model.sample_starts), model.released, model.missed, strict=True
+    ):
+        if released:
+            chances = np.append(means[sample], released - means[sample].sum()) / released
+            total += stats.multinomial.logpmf([*model.counts[sample], missed], released, chances)
+        else:
+            total += stats.poisson.logpmf(model.counts[sample], means[sample]).sum()
+    return total
+
+
+class Probe:
+    """Warmed-up chains, whose guide, shear and warp are therefore all in use."""
+
+    def __init__(self, posterior):
+        with ThreadPoolExecutor(1) as executor:
+            chains = Chains(posterior, WIDTH, np.random.SeedSequence(1), executor)
+            list(chains.warm_up(200))
+        self.posterior, self.target, self.guide, (self.pack,) = (
+            posterior,
+            chains.target,
+            chains.guide,
+            chains.packs,
+        )
+        self.start = self.pack.state.position.copy()
+
+    def parameters(self, position):
+        """The unknowns, then the standard deviations, as (parameter, chain)."""
+        self.pack.state.position[:] = position
+        values = self.pack.settle(self.target)[0]
+        sds = self.posterior.variances.lower[:, None] + values[self.guide.size + 1 :]
+        return np.r_[values[self.guide.ranks[:-1]], sds]
+
+    def plain_density(self, position):
+        """The density of a position, with the Jacobian of the sampler's map found by differences."""
+        steps = 1e-4 * np.eye(len(position))[..., None]
+        slopes = [(self.parameters(position + h) - self.parameters(position - h)) / 2e-4 for h in steps]
+        points = [np.split(chain, [self.guide.size]) for chain in self.parameters(position).T]
+        return [log_posterior(self.posterior, *point) for point in points] + np.linalg.slogdet(
+            np.transpose(slopes)
+        ).logabsdet
+
+    def force(self, position):
+        self.parameters(position)
+        return self.pack.state.force.copy()
+
+    def gain(self, position, destination):
+        """The kernel's change in log density, from the energy of one quarter turn aimed at `destination`."""
+        first, last = destination - self.force(position), self.force(destination) - position
+        pack, momenta = self.pack, lanes(1, len(position))
+        pack.state.position[:], momenta[0] = position, first
+        moves = hamiltonian.Moves(indices([1]), lanes(1) + 1, lanes(1, 2) + 1, momenta, lanes(1, 2), 1e9)
+        hamiltonian.advance(self.target, pack.work, pack.state, moves, 1, lanes(1, len(pack.state.values)))
+        return moves.outcomes[0, 0] - (first**2 - last**2).sum(axis=0) / 2
+
+
+@pytest.fixture(scope="module", params=["free", "lognormal"])
+def probe(request):
+    design = replace(EVERYTHING, seasons=1, travel=request.param)
+    options = FitOptions(groups=design.columns)
+    table = read_seasons(River(design, np.random.default_rng(1)).table, options)
+    probe = Probe(Assembly(set_up(table, options, design.model)).field.posterior())
+    assert probe.target.shear.weight.any()
+    assert bool(len(probe.posterior.likelihood.intervals)) == (request.param == "lognormal")
+    return probe
+
+
+def test_density_is_the_posterior_times_the_jacobian(probe):
+    other = np.roll(probe.start, 1, axis=1)
+    expected = probe.plain_density(other) - probe.plain_density(probe.start)
+    assert probe.gain(probe.start, other) == pytest.approx(expected, abs=1e-5)
+
+
+def test_gradient_matches_finite_differences(probe):
+    steps = 1e-4 * np.eye(len(probe.start))[..., None]
+    expected = np.array([probe.gain(probe.start - h, probe.start + h) / 2e-4 for h in steps])
+    assert probe.force(probe.start) - probe.start == pytest.approx(expected, abs=1e-4, rel=1e-5)
+
+
+def test_values_kept_through_moves_equal_fresh_ones(probe):
+    pack = probe.pack
+    pack.state.position[:] = probe.start
+    draws = pack.advance(probe.target, Tuning(), 30).draws
+    force = pack.state.force.copy()
+    assert (draws[-1] != draws[0]).any(axis=0).all()
+    assert pack.settle(probe.target)[0] == pytest.approx(draws[-1], rel=1e-10)
+    assert pack.state.force == pytest.approx(force, rel=1e-8, abs=1e-8)
+
+
+def test_placing_chains_under_a_guide_keeps_their_values(probe):
+    before = probe.parameters(probe.start)
+    probe.pack.state.position[:] = 0
+    probe.pack.place(probe.target)
+    assert probe.parameters(probe.pack.state.position) == pytest.approx(before, abs=1e-8)
