@@ -96,11 +96,14 @@ class Chains:
                 blocks += self.executor.map(advance, self.packs)
                 done += count * thin
                 yield min(done / iterations, 1)
-            self._tune(blocks)
+            by_pack = (blocks[first :: len(self.packs)] for first in range(len(self.packs)))
+            acceptance = np.array([np.concatenate([b.acceptance for b in own]).mean(0) for own in by_pack])
+            self._tune(acceptance, blocks)
             if window < len(WINDOWS) - 1:
                 draws = np.concatenate([block.draws for block in blocks])
                 sds = np.moveaxis(draws[:, size + 1 :], 1, 0).reshape(-1, len(draws) * WIDTH)
                 self.target = self.guide.fit(draws, fit_warp(sds))
+                self._rescue(acceptance)
                 for pack in self.packs:
                     pack.place(self.target)
 
@@ -130,18 +133,31 @@ class Chains:
         return [min(length, count - done) for done in range(0, count, length)]
 
     def _near_mode(self, posterior: Posterior) -> Target:
-        """Take damped Gauss-Newton steps from the model's guess, at its guess of the variances."""
-        guide, pack = self.guide, self.packs[0]
-        centre = np.maximum(posterior.start_sd - guide.variances.lower, posterior.start_sd / 2)
-        scale = np.minimum(0.5, 4 / np.sqrt(np.diff(guide.rows.ends) + 1))
-        warp = first_warp(centre, scale)
+        """Climb from the model's guess: chains that fall from far away overshoot a sharp posterior.
+
+        The unknowns take damped Gauss-Newton steps. The sds follow the signs of the gradient at the guide's mean,
+        in strides that halve whenever a sign turns.
+        """
+        guide, pack, size = self.guide, self.packs[0], self.guide.size
+        sds = np.maximum(posterior.start_sd - guide.variances.lower, posterior.start_sd / 2)
+        scale = np.minimum(0.5, 3 / np.sqrt(np.diff(guide.rows.ends) + 1))
+        strides, signs = np.full(len(sds), 0.5), np.zeros(len(sds))
         values = np.zeros((1, *pack.state.values.shape))
-        values[0, guide.ranks[:-1]], values[0, guide.size + 1 :] = posterior.start[:, None], centre[:, None]
-        for _ in range(6):
-            target = guide.fit(values, warp)
-            step = pack.settle(target) - values
-            values += np.clip(step, -1.5, 1.5)
+        values[0, guide.ranks[:-1]], values[0, size + 1 :] = posterior.start[:, None], sds[:, None]
+        for climb in range(min(10 + size // 300, 30)):
+            target = guide.fit(values, first_warp(sds, scale))
+            values += np.clip(pack.settle(target) - values, -1.5, 1.5)
+            if climb >= 2:
+                signs, before = np.sign(np.nan_to_num(pack.state.force[size:, 0])), signs
+                strides = np.minimum(strides * np.where(signs * before < 0, 0.5, 1.2), 0.5)
+                sds = sds * np.exp(signs * strides)
         return target
+
+    def _rescue(self, acceptance: Floats) -> None:
+        """Move any chain that has all but stopped to where the liveliest one is."""
+        best, lane = np.unravel_index(acceptance.argmax(), acceptance.shape)
+        for pack, rates in zip(self.packs, acceptance, strict=True):
+            pack.state.values[:, rates < acceptance.max() / 50] = self.packs[best].state.values[:, [lane]]
 
     def _start_at(self, starts: Floats) -> None:
         size = self.guide.size
@@ -151,12 +167,8 @@ class Chains:
             known = ~np.isnan(start)
             self.packs[chain // WIDTH].state.values[places[known], chain % WIDTH] = start[known]
 
-    def _tune(self, blocks: list[Block]) -> None:
+    def _tune(self, by_chain: Floats, blocks: list[Block]) -> None:
         """The energy error grows as the step squared. The worst chain counts extra, so that none is left stuck."""
-        packs = len(self.packs)
-        by_chain = np.array(
-            [np.concatenate([b.acceptance for b in blocks[p::packs]]).mean(0) for p in range(packs)]
-        )
         acceptance = np.clip((3 * by_chain.mean() + by_chain.min()) / 4, 0.01, 0.995)
         error, wanted = (NormalDist().inv_cdf(rate / 2) for rate in (acceptance, ACCEPTANCE))
         steps = self.tuning.steps * np.clip(np.sqrt(error / wanted), 0.7, 2)
