@@ -25,6 +25,7 @@ from recapture.options.reading import ReadOptions
 OPTIONS = {entry.name: entry.metadata["option"] for entry in fields(FitOptions) if entry.name != "init"}
 BY_STRATUM = {"drop_marks": "Drop trial", "drop_catch": "Drop catch", "jump_after": "Jump after"}
 GROUP, OTHER = "group", "other"
+_CATCH = ("unmarked", "caught")
 
 
 @dataclass(frozen=True)
@@ -119,18 +120,17 @@ class Analysis:
 
     def with_role(self, column: str, role: str) -> Analysis:
         """Say what a column holds. Any other column that had this role gives it up."""
-        former = self.reading.roles.get(column, OTHER)
         mapped = {ours: yours for ours, yours in self.chosen.column if yours != column}
         groups = [group for group in self.chosen.groups if group != column]
-        if role in ("unmarked", "caught"):
-            groups, mapped = [], {k: v for k, v in mapped.items() if k not in ("unmarked", "caught")}
-        if role == GROUP:
-            groups.append(column)
-        elif role != OTHER:
-            mapped[role] = column
-        if role in (GROUP, OTHER) and former not in (GROUP, OTHER, "unmarked" if role == GROUP else "caught"):
-            mapped[former] = "none"  # Or its name alone might win it that role again.
-        return self.with_options(column=mapped, groups=groups)
+        if role in (GROUP, OTHER):
+            # Its name alone may win it a role, which must then be given to no column.
+            by_name = self.with_options(column=mapped, groups=groups).reading.roles.get(column, OTHER)
+            if by_name != OTHER and (role, by_name) != (GROUP, "unmarked"):
+                mapped[by_name] = "none"
+            return self.with_options(column=mapped, groups=groups + [column] * (role == GROUP))
+        if role in _CATCH:
+            groups, mapped = [], {ours: yours for ours, yours in mapped.items() if ours not in _CATCH}
+        return self.with_options(column=mapped | {role: column}, groups=groups)
 
 
 def command(name: str, options: FitOptions) -> str:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-import jinja2
-
 from recapture.app.analysis import BY_STRATUM, GROUP, OPTIONS, OTHER, Analysis
 from recapture.app.results import Result
 from recapture.data.explain import Explanation
@@ -14,21 +12,22 @@ from recapture.options.fields import flag_of
 from recapture.options.fitting import FitOptions
 from recapture.views import words
 from recapture.views.fit_text import estimate, verdict
+from recapture.views.report.page import templates_in
 
 SHOWN_ROWS, SHOWN_COLUMNS = 200, 60
 ROLES = {
-    "stratum": "Stratum (week, day)",
-    "marked": "Marked, released",
+    "stratum": "Stratum",
+    "marked": "Marks released",
     "recaptured": "Recaptured",
     "unmarked": "Unmarked catch",
-    "caught": "Catch with recaptures",
-    GROUP: "Catch of one group",
+    "caught": "Catch with recaps",
+    GROUP: "A group's catch",
     "clipped": "Clipped catch",
     "unclipped": "Unclipped catch",
-    "effort": "Share of time fished",
-    "gear": "Gear in the water",
+    "effort": "Share fished",
+    "gear": "Gear in use",
     "season": "Season",
-    OTHER: "Covariate or unused",
+    OTHER: "Other, covariate",
 }
 MODELS = {
     "smooth": "Smooth (recommended)",
@@ -120,13 +119,7 @@ def differences(before: Result, now: Result) -> list[str]:
     return changes
 
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("recapture.app", "templates"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_in("recapture.app")
 _TEMPLATES.globals |= {
     function.__name__: function
     for function in (remedies, named, typed, terms, window, letters, differences, flag_of, verdict, estimate)

@@ -137,7 +137,7 @@ class Result:
         """The report, the tables or the whole fit, by the suffix of its file."""
         write = {".html": self.fit.report, ".xlsx": self.fit.save_tables, ".nc": self.fit.save}[suffix]
         with TemporaryDirectory() as folder:
-            path: Path = write(Path(folder) / f"download{suffix}")  # type: ignore[operator]
+            path: Path = write(Path(folder) / f"download{suffix}")
             return path.read_bytes()
 
 

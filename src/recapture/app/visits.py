@@ -17,6 +17,7 @@ from recapture.views.visits import plans_grid
 
 COUNTS = ("marked", "caught", "recaptured")
 DEFAULTS = {"max_population": None, "prior": "flat", "likelihood": "hypergeometric", "level": 0.95}
+_EMPTY: Any = None  # Shiny leaves such a field empty, though its annotation asks for a number.
 
 
 def controls() -> ui.TagList:
@@ -26,11 +27,11 @@ def controls() -> ui.TagList:
         ui.input_numeric("caught", "Caught on the second visit", 100, min=0),
         ui.input_numeric("recaptured", "Of those, how many were marked", 10, min=0),
         ui.h2("Planning the next study"),
-        ui.input_numeric("population", "Guess of the population (empty: the estimate)", None, min=1),
+        ui.input_numeric("population", "Guess of the population (empty: the estimate)", _EMPTY, min=1),
         ui.input_numeric("within", "Wanted precision, ± percent", 25, min=1, step=5),
         ui.tags.details(
             ui.tags.summary("Assumptions"),
-            ui.input_numeric("max_population", "Largest possible population", None, min=1),
+            ui.input_numeric("max_population", "Largest possible population", _EMPTY, min=1),
             ui.input_select("prior", "Prior", {"flat": "Flat", "reciprocal": "Reciprocal, 1/N"}),
             ui.input_select(
                 "likelihood", "Likelihood", {"hypergeometric": "Hypergeometric", "binomial": "Binomial"}

@@ -41,7 +41,12 @@ class Region extends Shiny.OutputBinding {
   renderValue(region, html) {
     if (region.html === html) return;
     const fresh = Object.assign(document.createElement("template"), { innerHTML: (region.html = html) });
+    const extra = () => region.querySelector(".extra img");
+    const before = extra()?.alt;
     patch(region, fresh.content);
+    if (extra() && extra().alt !== before && document.activeElement.dataset.action === "plot") {
+      extra().onload = ({ target }) => ((target.onload = null), target.scrollIntoView({ block: "nearest" }));
+    }
     const cell = region.querySelector(".wrong");
     cell?.closest(".scroll").scrollTo(cell.offsetLeft - 300, cell.offsetTop - 180);
     if (region.querySelector(".message.problem, .message.notice")) region.closest("main").scrollTo(0, 0);

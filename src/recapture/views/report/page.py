@@ -21,13 +21,20 @@ from recapture.views.report import sections
 from recapture.views.tables import csv_text
 
 SUFFIXES = (".html", ".htm")
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("recapture.views.report", "templates"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+
+
+def templates_in(package: str) -> jinja2.Environment:
+    """A package's HTML templates, which escape all that they are given."""
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(package, "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+_TEMPLATES = templates_in("recapture.views.report")
 
 
 class Picture(NamedTuple):
