@@ -39,8 +39,6 @@ class Assembly:
         self.shown = np.flatnonzero(np.isin(survey.season_of, setup.reported))
         self.census = model.groups.census(survey, self.warnings)
         self.known_p = self._known_p()
-        # With more gear than usual, p must stay low enough for gear times p to be a probability.
-        self.ceiling = 1 / max(1, survey.gear.max())
         self.trials = np.flatnonzero(survey.trials)
         columns = survey.recaptured.shape[1]
         if columns > 1 and model.travel is None:
@@ -56,7 +54,7 @@ class Assembly:
         self._capture_factor = np.where(
             np.isnan(self.known_p), field.counts.share(self.logits.unknowns), NO_FACTOR
         )
-        self._capture_weight = np.where(np.isnan(self.known_p), self.ceiling, self.known_p)
+        self._capture_weight = np.nan_to_num(self.known_p, nan=1)
         rough_p = self._rough_p()
         field.guess(self.logits, logit(rough_p))
 
@@ -70,7 +68,9 @@ class Assembly:
         self._add_recaptures()
         self.log_sizes: Linear | None = None
         if isinstance(model.run, CurveRun):
-            self.log_sizes = model.run.log_sizes(field, survey, self.census)
+            trend = field.by_stratum.get("capture_trend")
+            noise = Linear.of(np.zeros(len(survey))) if trend is None else self.logits - trend
+            self.log_sizes = model.run.log_sizes(field, survey, self.census, noise)
             self._add_catches(self.log_sizes, np.where(np.isnan(self.known_p), rough_p, self.known_p))
         elif self.census.mixed:
             raise InputError(
@@ -82,7 +82,7 @@ class Assembly:
     def exact(self) -> bool:
         """Whether Beta priors meet plain binomial trials, so that no sampler is needed."""
         plain = self.journeys is None and self.available is None and self.log_sizes is None
-        scaled = (self.exposure[self.trials] * self.ceiling != 1).any()
+        scaled = (self.exposure[self.trials] != 1).any()
         return isinstance(self.model.capture, BetaCapture) and plain and not scaled
 
     def _known_p(self) -> Floats:
@@ -107,12 +107,12 @@ class Assembly:
         return recovery, (fishing * survey.gear)[recovery] * inside
 
     def _rough_p(self) -> Floats:
-        marked = np.where(self.survey.trials, self.survey.marked, 0)
+        marked = np.where(self.survey.trials, self.survey.marked * self.survey.gear, 0)
         recaptured = np.nansum(self.survey.recaptured, axis=1) * self.survey.trials
         pooled = (recaptured.sum() + 0.5) / (marked.sum() + 1)
-        if self.survey.lagged:
-            return np.full(len(marked), pooled)
-        return np.asarray((recaptured + 10 * pooled) / (marked + 10))
+        rough = pooled if self.survey.lagged else (recaptured + 10 * pooled) / (marked + 10)
+        # Gear times p is a probability, and a chain that starts beyond that bound cannot move.
+        return np.asarray(np.minimum(rough, 0.9 / np.maximum(self.survey.gear, 1)))
 
     def _add_recaptures(self) -> None:
         survey, trials = self.survey, self.trials
@@ -186,12 +186,11 @@ class Assembly:
 
     def _fish(
         self,
-        shares: Floats,
+        p: Floats,
         log_sizes: Floats | None,
         available: Floats | None,
         generator: np.random.Generator,
     ) -> dict[str, Floats]:
         known = self.known_p[self.shown]
-        p = shares * self.ceiling
         p[:, ~np.isnan(known)] = known[~np.isnan(known), None]
         return {"capture_probability": p} | self.passage.draw(p, log_sizes, available, generator)

@@ -44,11 +44,11 @@ class LogitCapture(Part):
     covariates: tuple[str, ...] = ()
     standardise: bool = True
     weekly_correlation: float = 0.9
-    capture_level: Normal = prior(Normal(-3, 2), "the usual logit of capture probability")
+    capture_level: Normal = prior(Normal(-3.3, 2), "the usual logit of capture probability")
     capture_slope: Normal = prior(Normal(0, 0.5), "a covariate's effect on that logit")
     capture_season: SdPrior = prior(Exponential(1.5), "the sd of that logit between seasons")
-    capture_drift: SdPrior | None = prior(Exponential(1.5, 0.3), "the sd of its drift through a season")
-    capture_noise: SdPrior = prior(Exponential(0.8), "the sd of its noise from stratum to stratum")
+    capture_drift: SdPrior | None = prior(Exponential(1.8, 0.3), "the sd of its drift through a season")
+    capture_noise: SdPrior = prior(Exponential(0.7), "the sd of its noise from stratum to stratum")
 
     def describe(self) -> str:
         text = "The logit of capture probability varies from stratum to stratum about a common level"

@@ -34,7 +34,7 @@ class CurveRun(Part):
     # Whether a season with no catch can be estimated from the others.
     borrows: ClassVar[bool] = False
 
-    def log_sizes(self, field: Field, survey: Survey, census: Census) -> Linear:
+    def log_sizes(self, field: Field, survey: Survey, census: Census, capture_noise: Linear) -> Linear:
         """New unknowns: the log expected number for each group in turn, in each stratum where it is present."""
         raise NotImplementedError
 
@@ -59,7 +59,7 @@ class SplineRun(CurveRun):
     def describe(self) -> str:
         return "Log run size is a cubic P-spline with a knot every four strata, plus noise." + self._jumping()
 
-    def log_sizes(self, field: Field, survey: Survey, census: Census) -> Linear:
+    def log_sizes(self, field: Field, survey: Survey, census: Census, capture_noise: Linear) -> Linear:
         segment_of = np.cumsum(self._jumps(survey)) + survey.season_of
         curves = []
         for present in census.present:

@@ -43,11 +43,13 @@ class SmoothRun(CurveRun):
     def describe(self) -> str:
         return (
             "Log run size is a hump, plus a slow curve, pulses and noise that all return to it where nobody "
-            "fished." + self._jumping()
+            "fished. A passing dip in capture goes with a rise in the run, as in a flood." + self._jumping()
         )
 
-    def log_sizes(self, field: Field, survey: Survey, census: Census) -> Linear:
-        means = [self._mean(field, survey, present) for present in census.present]
+    def log_sizes(self, field: Field, survey: Survey, census: Census, capture_noise: Linear) -> Linear:
+        # Floods move fish and spoil the trap at once. So a passing dip in capture is not expected to show in
+        # the catch: without this, totals come out low, with intervals that are too narrow.
+        means = [self._mean(field, survey, present) - capture_noise[present] for present in census.present]
         offset = np.log(survey.stratum_days / 7 * _taper(survey, census))
         return field.normal(
             Linear.join(means) + offset[np.nonzero(census.present)[1]], field.sd(self, "run_noise")
