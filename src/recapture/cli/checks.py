@@ -29,11 +29,11 @@ Quantities = Annotated[
     typer.Option(
         "--quantity",
         metavar="NAMES",
-        help="As in total_unmarked,capture_noise; `unmarked` means every stratum's. The totals and parameters "
-        "unless given.",
+        help="As in total_unmarked,capture_noise; `unmarked` means every stratum's.",
     ),
 ]
 MoreQuantities = Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")]
+EVERY_MODEL = ",".join(MODELS)
 Models = Annotated[str, typer.Option(metavar="NAMES", help="The models to compare.")]
 
 
@@ -75,7 +75,7 @@ def diagnose(
 
 @takes(FitOptions, without=("model", "init"))
 def compare(
-    file: Table, options: dict[str, Any], models: Models = ",".join(MODELS), as_json: Json = False
+    file: Table, options: dict[str, Any], models: Models = EVERY_MODEL, as_json: Json = False
 ) -> None:
     """Fit several models to a season table, and say whether the data tell them apart."""
     from recapture.views.checks import comparison_text

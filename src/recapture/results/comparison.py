@@ -36,8 +36,9 @@ SMALL_DIFFERENCE = 4
 
 @dataclass(frozen=True)
 class Row:
-    """One model. None stands for what does not exist, or cannot be compared; `reason` says why it was not fitted.
+    """One model. None stands for what does not exist, or cannot be compared.
 
+    `reason` says why it was not fitted.
     `behind` is the best score less this one. `worse` says whether that is more than chance would give.
     """
 
@@ -127,7 +128,9 @@ class Comparison:
         )
         if np.isnan(fit.draws["unmarked"][0, 0]).any():
             notes.append("Its total is for the fished strata only.")
-        if same_counts:
+        if checks.pd < 0:
+            notes.append("Its pD is negative, so DIC means nothing for it.")
+        elif same_counts:
             row = replace(row, dic=checks.dic, dic_variance=checks.dic_variance)
         else:
             notes.append("It was fitted to other counts than the rest, so its DIC cannot be compared.")
@@ -146,7 +149,11 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        """Whether the data tell the models apart, in words."""
+        """Whether the data tell the models apart, and which do not fit, in words."""
+        misfits = [name for name in self._scored if self.checks[name].misfits]
+        return self._ranking() + f" The p-values show lack of fit in {listed(misfits)}." * bool(misfits)
+
+    def _ranking(self) -> str:
         rows = {row.model: row for row in self.rows}
         if len(self._scored) < 2:
             return "Fewer than two models can be ranked, so there is nothing to tell apart."
@@ -155,11 +162,11 @@ class Comparison:
             return f"With fewer than {FEWEST_TRIALS} trials, the data cannot tell the models apart."
         close, worse = ([row.model for row in others if row.worse is flag] for flag in (False, True))
         if not worse:
-            return f"The data do not tell the models apart: {best.model} predicts the trials best, but not clearly."
+            return f"The scores do not tell the models apart: none is clearly behind {best.model}."
         rest = f"{listed(worse)} predict{'s' * (len(worse) == 1)} the trials clearly worse"
         if not close:
-            return f"The data favour {best.model}: {rest}."
-        return f"The data do not tell {listed([best.model, *close])} apart, but {rest}."
+            return f"The scores favour {best.model}: {rest}."
+        return f"The scores do not tell {listed([best.model, *close])} apart, but {rest}."
 
     def table(self) -> pd.DataFrame:
         """A row for each model. The p-values are for the catch and the recaptures together."""
@@ -228,10 +235,10 @@ def compare(
             outcomes[name] = fit_seasons(table, own, model if isinstance(model, Model) else None, report)
         except InputError as refusal:
             outcomes[name] = refusal.problem
-    if not any(isinstance(outcome, Fit) for outcome in outcomes.values()):
-        raise InputError(str(next(iter(outcomes.values()))), table[0].source)
-    if unused := set.intersection(*map(set, left_out.values())):
-        raise InputError(f"None of these models takes {listed(sorted(unused))}.")
+    reasons = [outcome for outcome in outcomes.values() if isinstance(outcome, str)]
+    fitted = [set(left_out[name]) for name, outcome in outcomes.items() if isinstance(outcome, Fit)]
+    if not fitted or (unused := set.intersection(*fitted)):
+        raise InputError(reasons[0] if reasons else f"None of these models takes {listed(sorted(unused))}.")
     notes = {
         name: (f"Fitted without {listed(flags)}, which it cannot take.",)
         for name, flags in left_out.items()
@@ -281,7 +288,7 @@ def _trials(fit: Fit) -> bytes:
 
 def _catches(fit: Fit) -> bytes:
     catch = fit.assembly.census.catch[:, fit.assembly.shown]
-    return catch[~np.isnan(catch)].tobytes()
+    return bytes(catch[~np.isnan(catch)])
 
 
 def _alike(observations: Mapping[str, object]) -> list[str]:

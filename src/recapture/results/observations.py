@@ -54,7 +54,7 @@ def picked(fit: Fit, name: str, draws: Integers) -> Floats:
 
 
 def routes(fit: Fit, draws: Integers) -> tuple[Integers, Floats]:
-    """Where each trial's marks can be recaptured, as (trial, lag), and what multiplies p there in each draw."""
+    """Where marks can be recaptured, as (trial, lag), and what multiplies p there in each draw."""
     assembly, survey = fit.assembly, fit.survey
     cells = assembly.shown[survey.trials], slice(survey.recaptured.shape[1])
     reach = assembly.exposure[cells] * ~np.isnan(survey.recaptured[survey.trials])

@@ -65,7 +65,7 @@ class Regression(NamedDraws):
         return [name for name, values in self.draws.items() if values.ndim == 2]
 
     def curve(self, x: Floats) -> Floats:
-        """The curve at these numbers, as (chain, draw, x). Beyond the data, its coefficients walk on at random."""
+        """The curve, as (chain, draw, x). Beyond the data, its coefficients walk on at random."""
         points, options = self.points, self.options
         _check_reach(points, x)
         low, high, intervals = points.x.min(), points.x.max(), options.knots - 1
@@ -202,5 +202,5 @@ def _within_reach(points: Points, x: Floats) -> Any:
 def _check_reach(points: Points, x: Floats) -> None:
     if not (near := _within_reach(points, x)).all():
         raise InputError(
-            f"Cannot predict at {points.shown(x[~near])[0]}: it is further beyond the data than they are wide."
+            f"Cannot predict at {points.shown(x[~near])[0]}: it is further beyond the data than their width."
         )

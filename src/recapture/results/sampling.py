@@ -105,7 +105,7 @@ class _Held:
         self.arrays: Draws = {}
 
     def add(self, blocks: list[Draws], room: int) -> int:
-        """Append blocks of (draw, ..., chain) that lie side by side in the chains, and return their length."""
+        """Append blocks of (draw, ..., chain) that lie side by side in the chains; return their length."""
         start, self.count = self.count, self.count + len(next(iter(blocks[0].values())))
         for name, first in blocks[0].items():
             if (old := self.arrays.get(name)) is None or old.shape[-1] != room:
@@ -145,7 +145,7 @@ class _Exact:
 
 
 class Sampled:
-    """Chains of a posterior. `derive` turns blocks of unknowns and sds into named draws, as `Assembly.derive` does."""
+    """Chains of a posterior. `derive` turns blocks of unknowns and sds into named draws."""
 
     def __init__(
         self,

@@ -19,8 +19,8 @@ from recapture.models.priors import Fixed
 from recapture.results.fit import Fit
 from recapture.results.observations import picked, routes, spread_draws
 
-# The chance that any trial of a fit is flagged when the model is right, at most.
-FALSE_ALARM = 0.05
+# About the chance that any trial of a fit is flagged when the model is right.
+FALSE_ALARM = 0.025
 FEWEST_TRIALS, MOST_DESCRIBED = 4, 3
 _DRAWS, _STEP, _MOST_POINTS, _TINY = 1000, 0.05, 500, 1e-100
 
@@ -54,7 +54,7 @@ class TrialPredictions:
     def expected(self) -> Floats:
         """Recaptures at the median of the predicted chance."""
         middle = (self.weights.cumsum(axis=1) < 0.5).sum(axis=1)
-        return self.marked * self.chances[np.arange(len(middle)), middle]
+        return np.asarray(self.marked * self.chances[np.arange(len(middle)), middle])
 
     @cached_property
     def p_value(self) -> Floats:
@@ -72,7 +72,7 @@ class TrialPredictions:
     @property
     def outlier(self) -> Mask:
         """Trials that are surprising even when the number of trials is allowed for."""
-        return self.p_value * self.judged.sum() < FALSE_ALARM
+        return np.asarray(self.p_value * self.judged.sum() < FALSE_ALARM)
 
     @cached_property
     def interval(self) -> Floats:
@@ -112,16 +112,17 @@ class TrialPredictions:
         if many := len(outliers) > MOST_DESCRIBED:
             named = survey.named(np.isin(np.arange(len(survey)), self.positions[outliers]))
             yield (
-                f"{len(outliers)} of {len(self.marked)} trials do not fit the others: {named}. Either their records "
-                f"are wrong, or capture probability varies more than the {self.fit.model.name} model allows."
+                f"{len(outliers)} of {len(self.marked)} trials do not fit the others: {named}. "
+                "Either their records are wrong, or capture probability varies more than the "
+                f"{self.fit.model.name} model allows."
             )
         for trial in [outliers[self.score[outliers].argmin()]] if many else outliers:
             label, expected = survey.labels[self.positions[trial]], self.expected[trial]
             yield (
                 f"The trial in stratum {label} is {'the worst' if many else 'an'} outlier: "
-                f"{self.recaptured[trial]:,.0f} of {self.marked[trial]:,.0f} marks were recaptured, where the other "
-                f"trials predict about {expected:,.{int(expected < 3)}f}. Check its record, and if the trial went "
-                f"wrong, leave it out with --drop-marks {label}."
+                f"{self.recaptured[trial]:,.0f} of {self.marked[trial]:,.0f} marks were recaptured, "
+                f"where the other trials predict about {expected:,.{int(expected < 3)}f}. Check its record, "
+                f"and if the trial went wrong, leave it out with --drop-marks {label}."
             )
 
     def __repr__(self) -> str:
@@ -144,7 +145,7 @@ def predict_trials(fit: Fit) -> TrialPredictions:
     known_p = assembly.known_p[assembly.shown][strata]
     known = (~np.isnan(known_p) | (reach[0] == 0)).all(axis=1)
     free, judged = ~known, np.ones(len(positions), bool)
-    parts = []
+    parts: list[tuple[Mask, Floats, Floats, Floats]] = []
     if known.any():
         chances = np.sort((reach * np.nan_to_num(known_p)).sum(axis=2)[:, known].T)[
             :, :: 1 + len(draws) // 200
@@ -153,7 +154,7 @@ def predict_trials(fit: Fit) -> TrialPredictions:
         score = np.log(np.maximum(likelihood.mean(axis=1), _TINY))
         parts.append((known, chances, np.ones(chances.shape), score))
     if free.any():
-        counts, reach = (marked[free], recaptured[free]), reach[:, free] * assembly.ceiling
+        counts, reach = (marked[free], recaptured[free]), reach[:, free]
         if isinstance(capture := fit.model.capture, BetaCapture):
             units = capture.units(survey)[positions[free]]
             judged[free] = np.bincount(units)[units] > 1
@@ -161,7 +162,7 @@ def predict_trials(fit: Fit) -> TrialPredictions:
         else:
             judged[free] = assembly.survey.trials.sum() >= FEWEST_TRIALS
             trend = expit(picked(fit, "capture_trend", draws)[:, strata[free]])
-            trend = np.where(np.isnan(known_p[free]), trend, known_p[free] / assembly.ceiling)
+            trend = np.where(np.isnan(known_p[free]), trend, known_p[free])
             parts.append((free, *_from_trend(fit, draws, *counts, trend, reach)))
 
     shape = len(positions), max([1] + [part[1].shape[1] for part in parts])
@@ -191,7 +192,7 @@ def _from_beta(
     missed = np.maximum(marked * reach - recaptured, 0)
     a = capture.capture.a + np.bincount(units, recaptured)[units] - recaptured
     b = capture.capture.b + np.bincount(units, missed)[units] - missed
-    b = (a + b) / reach - a
+    b = np.maximum((a + b) / reach - a, b / reach / 2)  # Extra gear cannot take the chance past 1.
     logits = np.log(a / b)[:, None] + np.sqrt(1 / a + 1 / b)[:, None] * np.linspace(-10, 10, 201)
     density = a[:, None] * logits - (a + b)[:, None] * np.logaddexp(0, logits)
     score = _log_ways(marked, recaptured) + betaln(a + recaptured, b + marked - recaptured) - betaln(a, b)
@@ -238,7 +239,7 @@ def _from_trend(
 
 
 def _noise_grid(fit: Fit, draws: Integers) -> tuple[Floats, Floats]:
-    """Values of the noise's sd, and their log weights before the reported trials, as (sd, draw) or (sd, 1)."""
+    """Values of the noise's sd, and their log weights before the reported trials, as (sd, draw or 1)."""
     prior = fit.priors["capture_noise"][0]
     if isinstance(prior, Fixed):
         return np.array([prior.sd]), np.zeros((1, 1))
@@ -259,7 +260,7 @@ def _noise_grid(fit: Fit, draws: Integers) -> tuple[Floats, Floats]:
 
 
 def _kernel(sd: float, length: int, first: int, last: int) -> Floats:
-    """Normal weights on a grid, a row for each centre from `first` to `last`. The ends take what lies beyond."""
+    """Normal weights on a grid, about each centre from `first` to `last`. The ends take what lies beyond."""
     centres = np.arange(first, last + 1)
     bell = np.exp(np.maximum(-0.5 * (np.arange(-length, length) / sd) ** 2, np.log(_TINY)))
     kernel = np.lib.stride_tricks.sliding_window_view(bell, length)[length - centres] / (

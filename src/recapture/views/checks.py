@@ -9,7 +9,8 @@ from recapture.results.comparison import Comparison, Row
 from recapture.results.named import NamedDraws
 from recapture.results.trials import TrialPredictions
 from recapture.views import terminal, words
-from recapture.views.fit_text import Grid, verdict
+from recapture.views.fit_text import verdict
+from recapture.views.words import Grid
 
 MEASURE_NAMES = {"freeman_tukey": "Freeman-Tukey", "deviance": "Deviance"}
 
@@ -59,10 +60,12 @@ def findings(checks: Checks) -> list[str]:
     """What the checks found, a sentence a line."""
     trials, labels = checks.trials, checks.trials.fit.survey.labels
     lines = [
-        f"The model does not fit the {words.listing(checks.misfits)}: counts simulated from it are seldom as far out."
+        f"The model does not fit the {words.listing(checks.misfits)}: its own counts are seldom as far out."
         if checks.misfits
         else "The p-values show no lack of fit."
     ]
+    if checks.pd < 0:
+        lines.append("pD is negative, so the posterior is too far from Normal for its DIC to mean anything.")
     if not trials.judged.any():
         return [*lines, "No trial is judged, since the others say too little about it."]
     outliers = [labels[position] for position in trials.positions[trials.outlier]]
@@ -117,8 +120,9 @@ def comparison_text(comparison: Comparison) -> str:
         ),
         terminal.wrapped(
             "Score is the log probability of each trial given the others, summed: higher is better. It tests "
-            "capture probability, not the run's shape. A lower DIC is better. A Freeman-Tukey (F-T) or deviance "
-            f"p-value near 0 means lack of fit. Seed {comparison.first.options.seed}."
+            "capture probability, not the run's shape. A lower DIC is better. "
+            "A Freeman-Tukey (F-T) or deviance p-value near 0 means lack of fit. "
+            f"Seed {comparison.first.options.seed}."
         ),
         terminal.wrapped(comparison.verdict),
     )

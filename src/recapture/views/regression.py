@@ -8,7 +8,8 @@ import pandas as pd
 
 from recapture.results.regression import Regression
 from recapture.views import terminal, words
-from recapture.views.fit_text import Grid, estimate, verdict
+from recapture.views.fit_text import estimate, verdict
+from recapture.views.words import Grid
 
 
 def curve_grid(result: Regression, table: pd.DataFrame) -> Grid:

@@ -104,6 +104,8 @@ def _trials(axes: Axes, found: TrialPredictions) -> None:
         )
     for k in np.flatnonzero(outlier) if outlier.sum() <= _MOST_NAMED else ():
         label = style.literal(survey.labels[found.positions[k]])
-        top, look = (x[k], max(share[k], upper[k])), {"fontsize": 8, "color": style.VERMILION, "ha": "center"}
-        axes.annotate(label, top, (0, 5), textcoords="offset points", **look)
+        top = x[k], max(share[k], upper[k])
+        axes.annotate(
+            label, top, (0, 5), textcoords="offset points", size=8, color=style.VERMILION, ha="center"
+        )
     axes.set(ylabel="Share of marks recaptured", ylim=0)

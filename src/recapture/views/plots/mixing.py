@@ -41,7 +41,7 @@ def autocorrelation(result: NamedDraws, *names: str) -> Figure:
 
 
 def brooks_gelman_rubin(result: NamedDraws, *names: str) -> Figure:
-    """Plot the width of the pooled 80% interval, the chains' own, and their ratio, which should settle at 1."""
+    """Plot the pooled and within-chain 80% widths, and their ratio, which should settle at 1."""
     return _rows(result, names, [_brooks_gelman_rubin])
 
 
@@ -55,7 +55,7 @@ def _rows(result: NamedDraws, names: Sequence[str], kinds: list[Panel]) -> Figur
     if len(names) > MOST_QUANTITIES:
         raise InputError(f"A plot has room for {MOST_QUANTITIES} quantities, not {len(names)}. Name fewer.")
     size = {"width": 7.0 if len(kinds) == 1 else 11.5, "height": 0.7 + 2.0 * len(names)}
-    figure, panels = style.new_figure(len(names), len(kinds), **size)  # type: ignore[arg-type]
+    figure, panels = style.new_figure(len(names), len(kinds), **size)
     for place, axes in enumerate(panels):
         name, draw = names[place // len(kinds)], kinds[place % len(kinds)]
         if np.ptp(draws := result.quantity(name)) > 0:

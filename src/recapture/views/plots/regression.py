@@ -1,5 +1,6 @@
 """The plot of a spline regression."""
 
+import numpy as np
 from matplotlib import dates
 from matplotlib.figure import Figure
 
@@ -19,17 +20,27 @@ def spline(result: Regression) -> Figure:
     points, band, level = result.points, result.band(), words.percent(result.options.level)
     size = 3.0 if len(points.x) < 1000 else 1.0
     axes.plot(
-        points.shown(points.x), points.y, "o", color=style.BLACK, ms=size, alpha=0.6, mew=0, label="Data"
+        np.array(points.shown(points.x)),
+        points.y,
+        "o",
+        color=style.BLACK,
+        ms=size,
+        alpha=0.6,
+        mew=0,
+        label="Data",
     )
     x = band["x"].tolist()
     axes.plot(x, band["median"], color=style.BLUE, label="Curve")
-    shade = {"color": style.BLUE, "alpha": style.BAND_ALPHA, "lw": 0, "label": f"{level} credible band"}
-    axes.fill_between(x, band["lower"], band["upper"], **shade)
+    name = f"{level} credible band"
+    axes.fill_between(
+        x, band["lower"], band["upper"], color=style.BLUE, alpha=style.BAND_ALPHA, lw=0, label=name
+    )
     for end, label in (("new_lower", f"{level} of new values"), ("new_upper", None)):
         axes.plot(x, band[end], "--", color=style.GREY, lw=0.9, label=label)
     if len(asked := result.predict()):
         axes.plot(asked["x"].tolist(), asked["median"], "D", color=style.VERMILION, ms=4, label="Predicted")
     if points.dated:
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(axes.xaxis.get_major_locator()))
+        concise = dates.ConciseDateFormatter(axes.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_formatter(concise)
     axes.set(xlabel=style.literal(points.x_name), ylabel=style.literal(points.y_name))
     return pieces.finish(figure, result, [axes])
