@@ -283,7 +283,8 @@ def _suited(
 
 def _trials(fit: Fit) -> bytes:
     survey = fit.survey
-    return np.nan_to_num(np.c_[survey.day, survey.marked, survey.recaptured][survey.trials], nan=-1).tobytes()
+    trials = np.c_[survey.day, survey.marked, survey.recaptured][survey.trials]
+    return bytes(np.nan_to_num(trials, nan=-1))
 
 
 def _catches(fit: Fit) -> bytes:
