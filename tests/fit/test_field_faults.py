@@ -54,6 +54,22 @@ def test_part_fished_week(model, column, recaptured, exposed):
     assert_about(result.total(first=3, last=3), 1000)
 
 
+@pytest.mark.parametrize("model", MODELS[:-1])
+def test_extra_gear_in_one_week_puts_no_limit_on_capture_in_the_others(model):
+    recaptured = np.array([55, 50, 75, 45, 50])
+    table = weeks(marked=100, recaptured=recaptured, unmarked=10 * recaptured, gear=[1, 1, 3, 1, 1])
+    assert_about(fit(table, model).total(), 5000)
+
+
+@pytest.mark.parametrize(
+    ("model", "prior"), [("pooled", "capture=beta(100,900)"), ("smooth", "capture_level=normal(-2.2,0.1)")]
+)
+def test_extra_gear_does_not_change_what_a_prior_means(model, prior):
+    gear = np.array([1, 1, 2, 1, 1])
+    table = weeks(marked=10, recaptured=gear, unmarked=100 * gear, gear=gear)
+    assert_about(fit(table, model, prior=prior).total(), 5000)
+
+
 ONE_TRIAL = weeks(marked=[0, 0, 200, 0, 0], recaptured=[0, 0, 20, 0, 0], unmarked=[50, 120, 300, 150, 40])
 
 
@@ -118,6 +134,7 @@ def test_dropped_catch_does_not_leak(model):
     blank = weeks(marked=80, recaptured=8, unmarked=[30, 90, nan, 200, 70, 10])
     one, other = fit(blank, model), fit(blank.fillna(99_999), model, drop_catch=[3], drop_marks=[3])
     assert_same_draws(one, other)
+    assert_same_draws(*(fit(table, model, drop_catch=[3]) for table in (blank, blank.fillna(99_999))))
 
 
 @pytest.mark.parametrize("model", MODELS)

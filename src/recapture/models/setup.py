@@ -45,11 +45,14 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
         survey = survey.reaching(label)
     released = {season.name: float(np.nansum(season.marked)) for season in survey.seasons}
     marks, catch = (_dropped(survey, labels, options) for labels in (options.drop_marks, options.drop_catch))
-    warnings += _already_so(survey, marks, catch, options)
-    survey = survey.without(marks, catch)
+    # Dropping a catch leaves its trial in, so it must not matter whether the cell was emptied as well.
+    emptied = [place for place in catch if survey.effort[place] == 0 and survey.recaptured[place, 0] > 0]
+    warnings += _already_so(survey, marks, [place for place in catch if place not in emptied], options)
+    survey = survey.without(marks, catch).fishing_at(emptied)
     if not survey.lagged and (idle := survey.trials & (survey.effort == 0)).any():
         warnings.append(
-            f"The trap was not fishing in {survey.named(idle)}, so the marks released then are set aside."
+            f"The trap was not fishing in {survey.named(idle)}, so the marks released then are set aside. "
+            "If it was, and only the count is lost, give its effort."
         )
         survey = survey.without(marks=np.flatnonzero(idle).tolist())
 

@@ -150,6 +150,11 @@ class Survey:
             )
         )
 
+    def fishing_at(self, positions: list[int]) -> "Survey":
+        """With full effort at these positions."""
+        effort = np.where(np.isin(np.arange(len(self)), positions), 1, self.effort)
+        return Survey(tuple(replace(s, effort=effort[self.span(n)]) for n, s in enumerate(self.seasons)))
+
     def reaching(self, label: str) -> "Survey":
         """With unfished strata added, so that the seasons that `label` is meant for include it."""
         numbers, stratum = self._named(label)
