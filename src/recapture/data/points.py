@@ -12,7 +12,7 @@ from recapture.data.values import date_readings, is_missing, key_of, number_read
 from recapture.errors import InputError
 from recapture.options.regression import SplineOptions
 
-MOST_POINTS, FEWEST_POINTS = 5_000, 4
+MOST_POINTS, FEWEST_POINTS = 20_000, 4
 
 
 @dataclass(frozen=True, eq=False)

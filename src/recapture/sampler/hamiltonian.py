@@ -93,7 +93,7 @@ def _log_variance_prior(variances: Variances, warp: Warp, size: int, position: V
         stretch = 1.0 + warp.skew[k] * t / root
         v = warp.centre[k] + warp.scale[k] * (t + warp.skew[k] * (root - 1.0))
         growth = exp(v)
-        excess, rising = warp.knee[k] * log(1.0 + growth), growth / (1.0 + growth)
+        excess, rising = warp.knee[k] * if_less(v, 40.0, log(1.0 + growth), v), growth / (1.0 + growth)
         values[size + 1 + k] = excess
         sd = variances.lower[k] + excess
         inverse = 1.0 / sd
