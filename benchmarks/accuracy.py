@@ -62,9 +62,11 @@ class Case:
         draws = self.predictions(fit, generator)
         lower, upper = np.quantile(draws, [0.025, 0.975])
         return {
+            "truth": self.truth,
+            "upper": upper,
             "score": crps(np.log1p(draws), np.log1p(self.truth)),
             "cover": lower <= self.truth <= upper,
-            "absurd": upper > ABSURD * self.truth,
+            "absurd": upper > ABSURD * max(self.truth, 1),
         }
 
 

@@ -25,3 +25,5 @@ from .results.comparison import compare_fits as compare_fits
 from .results.diagnosis import diagnose as diagnose
 from .results.regression import spline as spline
 from .programme.batch import batch as batch
+from .results.forecast import forecast as forecast
+from .results.sensitivity import sensitivity as sensitivity

@@ -43,7 +43,7 @@ def check(file: TableOrFit, options: dict[str, Any], plot: Plot = None, as_json:
     from recapture.views.checks import checks_text
     from recapture.views.fit_text import verdict
 
-    _check_plot(plot, file, options)
+    check_plot(plot, file, options)
     fit = fit_from(file, options)
     checks = recapture.check(fit)
     _show(checks.record() | _about(fit) if as_json else f"{checks_text(checks)}\n\n{verdict(fit)}")
@@ -62,7 +62,7 @@ def diagnose(
     """Give the statistics of any quantities, and plot their chains."""
     from recapture.views.checks import diagnosis_text
 
-    _check_plot(plot, file, options)
+    check_plot(plot, file, options)
     fit = fit_from(file, options)
     given = [*(quantity or ()), *(more or ())]
     names = [
@@ -91,14 +91,14 @@ def spline(file: Table, options: dict[str, Any], plot: Plot = None, as_json: Jso
     """Fit a smooth curve to any y against x, with a credible band and predictions."""
     from recapture.views.regression import regression_text
 
-    _check_plot(plot, file, options)
+    check_plot(plot, file, options)
     with progress_bar() as progress:
         result = recapture.spline(file, progress=progress, **options)
     _show(result.record() if as_json else regression_text(result))
     _finish(result, plot, lambda: recapture.plots.spline(result))
 
 
-def _check_plot(plot: Path | None, file: Path, options: dict[str, Any]) -> None:
+def check_plot(plot: Path | None, file: Path, options: dict[str, Any]) -> None:
     if plot:
         from recapture.views.plots.style import SUFFIXES
 

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from recapture.cli import batch, checks, classical, design, fit, importing, one_sample, report
+from recapture.cli import batch, checks, classical, design, fit, forecast, importing, one_sample, report
 from recapture.cli.app import app as page
 from recapture.cli.shared import BAD_INPUT
 from recapture.errors import InputError
@@ -21,6 +21,7 @@ def recapture() -> None:
 
 
 app.command()(fit.fit)
+app.command()(forecast.forecast)
 app.command()(report.report)
 app.command()(checks.check)
 app.command()(checks.diagnose)

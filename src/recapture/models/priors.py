@@ -82,7 +82,7 @@ class Exponential(SdPrior):
         return self.least + self.bound / 3
 
     def widened(self, factor: float) -> Self:
-        return replace(self, bound=self.bound * factor)
+        return replace(self, bound=self.bound * factor, least=self.least / max(factor, 1))
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class HalfNormal(SdPrior):
         return self.least + 0.7 * self.scale
 
     def widened(self, factor: float) -> Self:
-        return replace(self, scale=self.scale * factor)
+        return replace(self, scale=self.scale * factor, least=self.least / max(factor, 1))
 
 
 @dataclass(frozen=True)

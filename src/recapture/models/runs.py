@@ -35,7 +35,10 @@ class CurveRun(Part):
     borrows: ClassVar[bool] = False
 
     def log_sizes(self, field: Field, survey: Survey, census: Census, capture_noise: Linear) -> Linear:
-        """New unknowns: the log expected number for each group in turn, in each stratum where it is present."""
+        """New unknowns: the log expected number for each group in turn, in each stratum where it is.
+
+        `capture_noise` is each stratum's logit of capture probability, less its trend.
+        """
         raise NotImplementedError
 
     def _jumps(self, survey: Survey) -> Mask:

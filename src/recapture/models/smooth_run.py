@@ -24,8 +24,8 @@ TAPER_DAYS = 21
 class SmoothRun(CurveRun):
     """Log fish a week: a hump and a curve that the seasons share, and each season's size, tilt and pulses.
 
-    The pulses' sd has a floor, so that a swing in the catch is put down to the run before it is put down to the
-    trap. docs/smooth.md gives the formulas, and docs/accuracy.md the evidence.
+    The pulses' sd has a floor, so that a swing in the catch is put down to the run before the trap.
+    docs/smooth.md gives the formulas, and docs/accuracy.md the evidence.
     """
 
     borrows = True
@@ -78,7 +78,8 @@ class SmoothRun(CurveRun):
         pulses = field.autoregression(
             survey.correlations(self.weekly_correlation)[present] * continues, field.sd(self, "run_pulse")
         )
-        return level + tilt * time + hump * time**2 + curve + pulses + self._steps(field, jumps, continues)
+        steps = self._steps(field, jumps, continues)
+        return Linear.of(level + tilt * time + hump * time**2 + curve + pulses + steps)
 
     def _steps(self, field: Field, jumps: Mask, continues: Mask) -> Linear:
         """Each stratum's share of the jumps before it in its season."""

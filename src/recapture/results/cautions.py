@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from recapture.data.season import Season
 from recapture.models.capture import BetaCapture, LogitCapture
 from recapture.models.runs import CurveRun, IndependentRun
 from recapture.options.fitting import ChainOptions
@@ -14,6 +15,7 @@ from recapture.results.trials import predict_trials
 
 FEW_TRIALS, FEW_RECAPTURES = 3, 10
 MUCH_EXTRAPOLATED = 0.25
+FAR_DAYS = 28
 VAGUE = 10
 
 
@@ -34,7 +36,7 @@ def cautions(fit: Fit) -> Iterator[str]:
     yield from _few_trials(fit)
     yield from predict_trials(fit).warnings()
     yield from _independent_strata(fit) if isinstance(fit.model.run, IndependentRun) else _gaps(fit)
-    yield from _vague_totals(fit)
+    yield from vague_totals(fit)
 
 
 def _seasons(fit: Fit, chosen: list[bool]) -> str:
@@ -52,18 +54,32 @@ def _few_trials(fit: Fit) -> Iterator[str]:
     trials, recaptures = int(used.trials.sum()), int(np.nansum(used.recaptured[used.trials]))
     if isinstance(capture, LogitCapture) and trials <= FEW_TRIALS:
         yield (
-            f"With only {trials} trial{'s' * (trials != 1)}, how much capture probability varies between strata "
-            "comes from the prior, not from the data."
+            f"With only {trials} trial{'s' * (trials != 1)}, how much capture probability varies between "
+            "strata comes from the prior, not from the data."
         )
     if recaptures < FEW_RECAPTURES:
-        yield f"The estimate rests on {recaptures} recaptured fish, so the prior on capture probability matters."
+        yield (
+            f"The estimate rests on {recaptures} recaptured fish, so the prior on capture probability "
+            "matters."
+        )
     if any(borrowed := [not season.trials.any() for season in fit.survey.seasons]) and len(used.seasons) > 1:
-        yield f"There is no trial in {_seasons(fit, borrowed)}: capture probability is borrowed from the other seasons."
+        yield (
+            f"There is no trial in {_seasons(fit, borrowed)}: capture probability is borrowed from the other "
+            "seasons."
+        )
+    if isinstance(capture, LogitCapture) and len(used.seasons) == 1 and fit.assembly.tested.any():
+        days = abs(used.day[:, None] - used.day[fit.assembly.tested]).min(axis=1)
+        far = estimated & (days > FAR_DAYS)
+        if far.any() and (share := fit.share(far)) > MUCH_EXTRAPOLATED:
+            yield (
+                f"About {share:.0%} of the total passed more than {FAR_DAYS} days from any trial, where "
+                "capture probability owes much to the prior. See how much with --sensitivity."
+            )
     untested = (estimated & ~fit.assembly.tested & (np.nansum(fit.assembly.census.catch, axis=0) > 0))[shown]
     if isinstance(capture, BetaCapture) and not capture.pooled and untested.any():
         yield (
-            f"There is no trial in {fit.survey.named(untested)}, so capture probability there is the prior alone, "
-            "and the total may be far out. The smooth model learns it from the other strata."
+            f"There is no trial in {fit.survey.named(untested)}, so capture probability there is the prior "
+            "alone, and the total may be far out. The smooth model learns it from the other strata."
         )
 
 
@@ -71,11 +87,14 @@ def _independent_strata(fit: Fit) -> Iterator[str]:
     survey = fit.survey
     if (missing := np.isnan(fit.draws["unmarked"][0, 0])).any():
         yield (
-            f"The {fit.model.name} model cannot estimate {survey.named(missing)}, where no catch is known. The total "
-            "is for the fished strata only; the smooth model fills such gaps."
+            f"The {fit.model.name} model cannot estimate {survey.named(missing)}, where no catch is known. "
+            "The total is for the fished strata only; the smooth model fills such gaps."
         )
     if (empty := survey.counted & (np.nansum(list(survey.catch.values()), axis=0) == 0)).any():
-        yield f"Nothing was caught in {survey.named(empty)}, which this model takes to mean that no fish passed."
+        yield (
+            f"Nothing was caught in {survey.named(empty)}, which this model takes to mean that no fish "
+            "passed."
+        )
 
 
 def _gaps(fit: Fit) -> Iterator[str]:
@@ -87,27 +106,47 @@ def _gaps(fit: Fit) -> Iterator[str]:
         clipped[clipped] = fish.max(axis=(0, 1, 2)) > 0.999 * np.exp(run.log_limit)
         if clipped.any():
             yield (
-                f"In {survey.named(clipped)} some draws were cut off at {np.exp(run.log_limit):,.0f} fish, as BTSPAS "
-                "does. This model runs away where nobody fished: use the smooth model."
+                f"In {survey.named(clipped)} some draws were cut off at {np.exp(run.log_limit):,.0f} fish, "
+                "as BTSPAS does. This model runs away where nobody fished: use the smooth model."
             )
     unfished = [not season.counted.any() for season in survey.seasons]
     if any(unfished):
-        yield f"Nobody fished in {_seasons(fit, unfished)}: the figure is a guess from the other seasons alone."
-    shares = [
-        0 if never else fit.share_not_fished(s.name)
-        for s, never in zip(survey.seasons, unfished, strict=True)
-    ]
+        yield (
+            f"Nobody fished in {_seasons(fit, unfished)}: the figure is a guess from the other seasons alone."
+        )
+    yield from extrapolation(fit)
+
+
+def extrapolation(fit: Fit) -> Iterator[str]:
+    """Warnings of what the total, or just its upper limit, owes to time that was not fished."""
+    seasons = fit.survey.seasons
+    shares = [fit.share_not_fished(season.name) if season.counted.any() else 0 for season in seasons]
     if max(shares) > MUCH_EXTRAPOLATED:
         where = f" in {_seasons(fit, [share > MUCH_EXTRAPOLATED for share in shares])}" * (len(shares) > 1)
         amount = f"About {shares[0]:.0%}" if len(shares) == 1 else f"Over {MUCH_EXTRAPOLATED:.0%}"
         yield f"{amount} of the total{where} is extrapolated to time that was not fished."
+    if any(open_ended := [_open_ended(fit, season) for season in seasons]):
+        where = f" in {_seasons(fit, open_ended)}" * (len(seasons) > 1)
+        yield (
+            f"Most of the total's upper limit{where} is fish that may have passed in strata with no catch "
+            "data, so it owes much to the prior. Other seasons, --run-start and --run-end can narrow it."
+        )
 
 
-def _vague_totals(fit: Fit) -> Iterator[str]:
+def _open_ended(fit: Fit, season: Season) -> bool:
+    """A gap can add little to the median and still set the upper limit."""
+    if season.counted.all() or not season.counted.any():
+        return False
+    fish = fit.fish(season=season.name)
+    whole, counted = (np.quantile(part.sum(axis=-1), 0.975) for part in (fish, fish[..., season.counted]))
+    return bool(whole > 2 * max(counted, 1))
+
+
+def vague_totals(fit: Fit) -> Iterator[str]:
     ends = [interval_of(fit.total(season=season.name), 0.95) for season in fit.survey.seasons]
     if any(vague := [upper > VAGUE * max(lower, 1) for lower, _, upper in ends]):
         where = f" in {_seasons(fit, vague)}" * (len(vague) > 1)
         yield (
-            f"The data leave the total{where} uncertain by more than a factor of {VAGUE}, so the prior is doing much "
-            "of the work. See how much with --sensitivity."
+            f"The data leave the total{where} uncertain by more than a factor of {VAGUE}, so the prior is "
+            "doing much of the work. See how much with --sensitivity."
         )

@@ -23,3 +23,4 @@ from .mixing import chains as chains
 from .mixing import density as density
 from .mixing import trace as trace
 from .regression import spline as spline
+from .forecasting import forecast as forecast

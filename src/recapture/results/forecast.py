@@ -1,0 +1,239 @@
+"""Part-way through a season: the fish so far, and how the run will end.
+
+A forecast is an ordinary fit in which the rest of the season is not fished.
+"""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from recapture.data.season import Season, Stratum
+from recapture.data.table import Table, read_seasons
+from recapture.errors import InputError
+from recapture.models.assembly import Assembly
+from recapture.models.model import Model
+from recapture.models.setup import set_up
+from recapture.models.smooth_run import SmoothRun
+from recapture.models.survey import Survey, extended
+from recapture.options.fitting import FitOptions
+from recapture.options.forecast import ForecastOptions
+from recapture.options.results import Questions
+from recapture.results.answers import Answers, Asked, answers
+from recapture.results.cautions import extrapolation, vague_totals
+from recapture.results.fit import Fit
+from recapture.results.fitting import fit_options, fit_seasons
+from recapture.results.quantities import Catalogue
+from recapture.results.sampling import Progress
+from recapture.summary import Summary
+
+# A peak is in sight once the latest fortnight's passage is below this share of the best fortnight's.
+FORTNIGHT, FALLEN_TO = 14, 0.5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast:
+    """What the season so far, and the seasons before it, say of the whole run.
+
+    Attributes
+    ----------
+    fit
+        The fit behind it, whose strata go on to the season's end.
+    elapsed
+        How many of those strata are past.
+    cannot_tell
+        Why there is no final total, or None. Without one, only `so_far` is given.
+    so_far, total
+        By `unmarked`, `population` and each group.
+    to_come, share_passed
+        Of the unmarked fish.
+    answers
+        `timing`, `targets`, and whatever else was asked.
+    """
+
+    fit: Fit
+    elapsed: int
+    so_far: dict[str, Summary]
+    warnings: tuple[str, ...]
+    cannot_tell: str | None = None
+    total: dict[str, Summary] | None = None
+    to_come: Summary | None = None
+    share_passed: Summary | None = None
+    answers: Answers | None = None
+
+    @property
+    def season(self) -> Season:
+        return self.fit.survey.seasons[0]
+
+    @property
+    def as_of(self) -> Stratum | None:
+        """The last stratum that is past; None before the season starts."""
+        return self.season.strata[self.elapsed - 1] if self.elapsed else None
+
+    @property
+    def learnt_from(self) -> list[object]:
+        """The earlier seasons that were used."""
+        return [season.name for season in self.fit.assembly.survey.seasons[:-1]]
+
+    def record(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        own = "learnt_from", "cannot_tell", "so_far", "to_come", "total", "share_passed"
+        asked = "timing", "targets", "between", "derived"
+        return {
+            "season": self.season.name,
+            "as_of": self.as_of,
+            "last_stratum": self.season.strata[-1],
+            "headline": self.fit.headline,
+            "level": self.fit.options.level,
+            **{name: getattr(self, name) for name in own},
+            **{name: getattr(self.answers, name) if self.answers else [] for name in asked},
+            "options": self.fit.options.changed(),
+            "diagnostics": self.fit.diagnostics,
+            "warnings": self.warnings,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Forecast with {self.elapsed} of {len(self.season)} strata past>"
+
+
+def forecast(
+    source: Table, model: str | Model = "smooth", *, progress: Progress | None = None, **options: Any
+) -> Forecast:
+    """Forecast the last season of a table, or the one named by `season`, from it and the seasons before it.
+
+    Parameters
+    ----------
+    source, model, progress
+        As in `fit`. The run must be that of `smooth`.
+    **options
+        Any option of `recapture forecast`: those of `fit`, with `as_of`, `timing` and `target`.
+
+    Examples
+    --------
+    >>> result = forecast("examples/season.csv", as_of=18, target=200_000, seed=1)
+    >>> result.total["unmarked"].median, result.answers.targets[0].chance
+    """
+    as_of = ForecastOptions.of({**options, "init": None}).as_of
+    questions = Questions.of({entry.name: options.pop(entry.name, None) for entry in fields(Questions)})
+    options.pop("as_of", None)
+    custom = model if isinstance(model, Model) else None
+    chosen = fit_options({**options, "model": None if custom else model})
+    if not (isinstance(custom.run, SmoothRun) if custom else chosen.model == "smooth"):
+        raise InputError(
+            "Only the smooth model can forecast: the others have no run where nobody has fished."
+        )
+
+    table, elapsed = _known_then(read_seasons(source, chosen), chosen, as_of)
+    chosen = replace(chosen, season=None if table[-1].name is None else str(table[-1].name))
+    if questions.changed():
+        Asked(questions, Catalogue(Assembly(set_up(table, chosen, custom))))
+    fit = fit_seasons(table, chosen, custom, progress)
+    added_before = fit.survey.seasons[0].strata.index(table[-1].strata[0])
+    return _from_fit(fit, elapsed + added_before, questions)
+
+
+def _known_then(
+    table: tuple[Season, ...], options: FitOptions, as_of: str | None
+) -> tuple[tuple[Season, ...], int]:
+    """The earlier seasons, then this one with an empty future; and how many of its strata are past."""
+    survey = Survey(table)
+    number = len(table) - 1 if options.season is None else survey.season_number(options.season)
+    if as_of is None:
+        elapsed = int(np.flatnonzero(table[number].counted).max(initial=-1)) + 1
+    else:
+        bare = as_of.isdecimal() and len(table) > 1
+        label = f"{table[number].name}:{as_of}" if bare else as_of
+        survey = _reaching_ahead(survey, label)
+        position = survey.position(label)
+        if (found := int(survey.season_of[position])) != number and options.season is not None:
+            raise InputError(f"--as-of {as_of} is in season {table[found].name}, not in {options.season}.")
+        number, elapsed = found, position - int(survey.starts[found]) + 1
+
+    season, earlier = survey.seasons[number], () if options.alone else table[:number]
+    ends = [(other.start_day - season.start_day) / season.stratum_days + len(other) for other in earlier]
+    length = len(season) if options.run_end else max(len(season), round(max(ends, default=0)))
+    return (*earlier, _until(extended(season, 0, length - len(season)), elapsed)), elapsed
+
+
+def _reaching_ahead(survey: Survey, label: str) -> Survey:
+    """The trap may have been out since the table's last row."""
+    longer = survey.reaching(label)
+    for old, new in zip(survey.seasons, longer.seasons, strict=True):
+        if new.strata[0] != old.strata[0]:
+            raise InputError(f"--as-of {label} is before the season's first stratum, {old.strata[0]}.")
+    return longer
+
+
+def _until(season: Season, elapsed: int) -> Season:
+    """The season with nothing known after `elapsed` strata, not even of marks that were released by then."""
+    future = np.arange(len(season)) >= elapsed
+    arrivals = np.add.outer(np.arange(len(season)), np.arange(season.recaptured.shape[1]))
+    return replace(
+        season.without(np.flatnonzero(future), np.flatnonzero(future)),
+        recaptured=np.where(arrivals < elapsed, season.recaptured, np.nan),
+        effort=np.where(future, 0, season.effort),
+        gear=np.where(future, 1, season.gear),
+        covariates={
+            name: np.where(future, np.array(None if values.dtype == object else np.nan), values)
+            for name, values in season.covariates.items()
+        },
+    )
+
+
+def _from_fit(fit: Fit, elapsed: int, questions: Questions) -> Forecast:
+    past, future = (part.sum(axis=-1) for part in np.split(fit.fish(), [elapsed], axis=-1))
+    draws = {"unmarked": past, "population": past + fit.draws["marks"][..., 0]}
+    draws |= {group: fit.fish(group)[..., :elapsed].sum(axis=-1) for group in fit.groups}
+    so_far = {kind: fit.summarise(values) for kind, values in draws.items()}
+    reason = _why_not(fit, elapsed)
+    # That the future is extrapolated goes without saying, and a total that is not given needs no warning.
+    needless = {*extrapolation(fit), *(vague_totals(fit) if reason else ())}
+    warnings = tuple(warning for warning in fit.warnings if warning not in needless)
+    if reason:
+        return Forecast(fit, elapsed, so_far, (*warnings, reason), reason)
+    if elapsed == len(fit.survey):
+        warnings += ("The season is over, so nothing is left to forecast. To replay it, use --as-of.",)
+    return Forecast(
+        fit,
+        elapsed,
+        so_far,
+        warnings,
+        total={kind: fit[fit.catalogue.total_name(kind)] for kind in so_far},
+        to_come=fit.summarise(future),
+        share_passed=fit.summarise(past / np.maximum(past + future, 1)),
+        answers=answers(fit, questions),
+    )
+
+
+def _why_not(fit: Fit, elapsed: int) -> str | None:
+    """Why the final total would be the prior's and not the data's, if it would."""
+    used, own = fit.assembly.survey, fit.survey
+    over = elapsed == len(own) or not fit.assembly.census.present[:, fit.assembly.shown[elapsed:]].any()
+    if over and fit.model.groups.run_end:
+        return None
+    now = own.seasons[0].start_day + own.stratum_days * (elapsed - over)
+    if (used.counted & (used.day > now))[: used.starts[-2]].any():
+        return None
+    if not _peak_in_sight(fit, elapsed):
+        return (
+            "The data cannot tell the final total: the run has shown no clear peak yet, and no past season "
+            "shows what comes next. Add past seasons to the table, or wait until the catch has fallen."
+        )
+    if over:
+        return (
+            "The data cannot tell the final total, since nothing says when the season ends. Give --run-end, "
+            "or add empty rows for the strata to come. If the season is over, use `recapture fit`."
+        )
+    return None
+
+
+def _peak_in_sight(fit: Fit, elapsed: int) -> bool:
+    """Whether passage has fallen well below its best, and the model thinks that nothing larger will come."""
+    fish, width = fit.fish(), max(round(FORTNIGHT / fit.survey.stratum_days), 1)
+    seen = np.median(fish, axis=(0, 1))[fit.survey.counted]
+    if len(seen) < 2 * width:
+        return False
+    fortnights = np.convolve(seen, np.ones(width), "valid")
+    return bool(
+        fortnights[-1] < FALLEN_TO * fortnights.max() and (fish.argmax(axis=-1) < elapsed).mean() > 0.5
+    )
