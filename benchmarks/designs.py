@@ -15,7 +15,7 @@ from recapture.models import parts
 from recapture.models.parts import Beta, Exponential, GammaInverseSd, GammaPrecision, HalfNormal, Normal
 
 EFFORT = np.array([1, 0.5, 1, 1, 0, 1, 0.7, 1, 0.3, 1])
-GEAR = np.array([1, 1, 0.5, 1, 1, 2, 1, 0.5, 1, 1])
+GEAR = np.array([1, 1, 0.5, 1, 1, 1.25, 1, 0.5, 1, 1])
 MARKED = np.array([60, 150, 30, 0, 0, 80, 200, 0, 120, 40])
 FLOW = np.array([9, 14, 30, 22, 41, 18, 12, 7, 10, 5.0])
 STRATA = len(EFFORT)
@@ -128,7 +128,9 @@ class River:
     def __post_init__(self) -> None:
         design = self.design
         self.gear = GEAR if design.gear else np.ones(STRATA)
-        capture, runs = self._capture(), self._runs()
+        while ((capture := self._capture()) * self.gear > 1).any():
+            self.truth.clear()
+        runs = self._runs()
         self.available = self.parameter("available", AVAILABLE) if design.available else 1
         self.usual_lags = self.random.normal(
             FREE["travel_level"].mean, FREE["travel_level"].sd, FREE_LAGS - 1
@@ -171,10 +173,10 @@ class River:
         return np.linalg.cholesky(correlation ** abs(weeks[:, None] - weeks)) @ self.noise(name, len(weeks))
 
     def _capture(self) -> np.ndarray:
-        """p as (season, stratum). It is scaled so that gear times p is a probability."""
+        """p as (season, stratum)."""
         shape = self.design.seasons, STRATA
         if self.design.pooled:
-            return np.full(shape, self.draw(POOLED) / self.gear.max())
+            return np.full(shape, self.draw(POOLED))
         logits = self.parameter("capture_level") + self.noise("capture_noise", shape)
         logits += [self.drift("capture_drift", np.arange(STRATA)) for _ in logits]
         if self.design.seasons > 1:
@@ -183,7 +185,7 @@ class River:
             flow = np.log(FLOW) - np.log(FLOW).mean()
             self.truth["slope[log(flow)]"] = slope = self.draw(CAPTURE["capture_slope"]) / flow.std()
             logits += slope * flow
-        p = expit(logits) / self.gear.max()
+        p = expit(logits)
         if self.design.known_p:
             p[:, KNOWN_AT - 1] = KNOWN_P
         return p

@@ -1,4 +1,4 @@
-"""Values from BTSPAS, JAGS and direct draws. Their standard error is combined with ours; three are allowed."""
+"""Values from BTSPAS, JAGS and direct draws. Their standard error is joined to ours; three are allowed."""
 
 from functools import cache
 

@@ -22,9 +22,8 @@ def sparse(data):
 
 
 def simulated(**design):
-    """A short season. Its gear is never above the usual, since the peer has no ceiling on p."""
     table = River(Design(**design), np.random.default_rng(1)).table
-    return lambda data: table.assign(gear=table["gear"].clip(upper=1), flow=np.log(table["flow"]))
+    return lambda data: table.assign(flow=np.log(table["flow"]))
 
 
 def file(name):

@@ -41,9 +41,7 @@ def _row(values: dict[str, Any], assembly: Assembly) -> Floats:
         if name not in places:
             raise unknown("starting value", name, places)
         where, weight = places[name]
-        low, high = {"capture_probability": (0, assembly.ceiling), "unmarked": (0, 1e15)}.get(
-            name, (-1e6, 1e6)
-        )
+        low, high = {"capture_probability": (0, 1), "unmarked": (0, 1e15)}.get(name, (-1e6, 1e6))
         low = field.sds[name].lower if name in field.sds else low
         try:
             numbers = np.broadcast_to(np.array(value, float), where.shape)
@@ -54,6 +52,6 @@ def _row(values: dict[str, Any], assembly: Assembly) -> Floats:
         if ((numbers <= low) | (numbers >= high)).any():
             raise InputError(f"The starting value of {name} must lie above {low:g} and below {high:g}.")
         if name == "capture_probability":
-            numbers = logit(numbers / high)
+            numbers = logit(numbers)
         row[where] = np.log(numbers) if name == "unmarked" else numbers / weight
     return row

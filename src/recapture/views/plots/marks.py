@@ -132,7 +132,7 @@ def _fitted(fit: Fit, values: dict[str, Floats]) -> Floats:
         fit.draws[f"slope[{name}]"][..., None] * (at - fit.assembly.covariates[name].mean())
         for name, at in values.items()
     )
-    return interval_of(expit(logits) * fit.assembly.ceiling, fit.options.level)
+    return interval_of(expit(logits), fit.options.level)
 
 
 def _numbers(axes: Axes, fit: Fit, term: str, names: list[str], trials: _Trials, level: float) -> None:
