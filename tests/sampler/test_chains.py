@@ -50,11 +50,10 @@ def test_any_number_of_chains(chains):
     assert compare({"total": (totals, usual)})["p"].min() > FALSE_ALARM
 
 
-def test_thinning_keeps_the_draws_asked_for_and_makes_them_less_alike():
-    plain, thinned = fit(draws=300, burn_in=None), fit(draws=300, burn_in=None, thin=6)
-    assert thinned.quantity("total_unmarked").shape == plain.quantity("total_unmarked").shape
-    assert (thinned.diagnostics.iterations, thinned.diagnostics.thin) == (1800, 6)
-    assert thinned.diagnostics.min_ess > 1.3 * plain.diagnostics.min_ess
+def test_thinning_keeps_every_nth_iteration():
+    plain, thinned = fit(draws=60, burn_in=None), fit(draws=10, burn_in=None, thin=6)
+    assert (thinned.diagnostics.iterations, thinned.diagnostics.thin) == (60, 6)
+    np.testing.assert_array_equal(thinned.quantity("run_noise"), plain.quantity("run_noise")[:, 5::6])
 
 
 def test_chains_start_where_they_are_told():

@@ -1,6 +1,5 @@
 """All that one browser tab holds. Nothing here is shared between tabs, and nothing knows of Shiny."""
 
-import secrets
 import threading
 import traceback
 from collections.abc import Mapping
@@ -94,7 +93,7 @@ class Workspace:
 
     def open(self, name: str, path: Path) -> None:
         """Take over a copy of a file. One of the same name is a correction, and keeps its choices."""
-        former, fresh = self.analysis, FitOptions(seed=secrets.randbelow(1_000_000))
+        former, fresh = self.analysis, FitOptions().seeded()
         self.history, self.notice = [], None
         if former and not self.example:
             former.reading.path.unlink(missing_ok=True)

@@ -12,7 +12,8 @@ from recapture.models.field import Field, Linear
 from recapture.models.passage import Passage
 from recapture.models.runs import CurveRun
 from recapture.models.setup import Setup
-from recapture.models.travel import Journeys
+
+MOST_WITH_EXTRA_GEAR = 0.6
 
 
 class Assembly:
@@ -54,17 +55,17 @@ class Assembly:
         self._capture_factor = np.where(
             np.isnan(self.known_p), field.counts.share(self.logits.unknowns), NO_FACTOR
         )
-        self._capture_weight = np.nan_to_num(self.known_p, nan=1)
+        self._ceiling = model.capture.ceilings(survey)
         rough_p = self._rough_p()
-        field.guess(self.logits, logit(rough_p))
+        self._capture_weight = np.where(np.isnan(self.known_p), self._ceiling, self.known_p)
+        field.guess(self.logits, logit(np.minimum(rough_p / self._ceiling, 0.9)))
 
         self.available = (
             field.logit_beta(field.use(model.marks, "available")) if model.marks.available else None
         )
-        travels = model.travel is not None and len(self.trials) > 0
-        self.journeys: Journeys | None = (
-            model.travel.journeys(field, survey, self.trials) if travels else None
-        )  # type: ignore[union-attr]
+        self.journeys = (
+            model.travel.journeys(field, survey, self.trials) if model.travel and len(self.trials) else None
+        )
         self._add_recaptures()
         self.log_sizes: Linear | None = None
         if isinstance(model.run, CurveRun):
@@ -82,7 +83,7 @@ class Assembly:
     def exact(self) -> bool:
         """Whether Beta priors meet plain binomial trials, so that no sampler is needed."""
         plain = self.journeys is None and self.available is None and self.log_sizes is None
-        scaled = (self.exposure[self.trials] != 1).any()
+        scaled = (self.exposure[self.trials] != 1).any() or (self._ceiling < 1).any()
         return isinstance(self.model.capture, BetaCapture) and plain and not scaled
 
     def _known_p(self) -> Floats:
@@ -111,8 +112,18 @@ class Assembly:
         recaptured = np.nansum(self.survey.recaptured, axis=1) * self.survey.trials
         pooled = (recaptured.sum() + 0.5) / (marked.sum() + 1)
         rough = pooled if self.survey.lagged else (recaptured + 10 * pooled) / (marked + 10)
-        # Gear times p is a probability, and a chain that starts beyond that bound cannot move.
-        return np.asarray(np.minimum(rough, 0.9 / np.maximum(self.survey.gear, 1)))
+        # Gear times p is a probability. A trial that missed several fish holds it below 1; nothing else does.
+        gear, held = (
+            self.survey.gear,
+            (self.survey.marked - recaptured >= 5) & self.survey.trials & (not self.survey.lagged),
+        )
+        crowded = (gear * self._ceiling > 1) & (gear * rough > MOST_WITH_EXTRA_GEAR) & ~held
+        if crowded.any():
+            raise InputError(
+                f"With the extra gear of {self.survey.named(crowded)}, the chance of capture could pass 1. Divide "
+                f"the gear column by {self.survey.gear.max():g}, so that the most gear counts as 1."
+            )
+        return np.asarray(np.minimum(rough, 0.9 / np.maximum(gear, 1)))
 
     def _add_recaptures(self) -> None:
         survey, trials = self.survey, self.trials
@@ -191,6 +202,6 @@ class Assembly:
         available: Floats | None,
         generator: np.random.Generator,
     ) -> dict[str, Floats]:
-        known = self.known_p[self.shown]
+        p, known = p * self._ceiling[self.shown, None], self.known_p[self.shown]
         p[:, ~np.isnan(known)] = known[~np.isnan(known), None]
         return {"capture_probability": p} | self.passage.draw(p, log_sizes, available, generator)

@@ -25,8 +25,15 @@ class BetaCapture(Part):
         return "Each stratum has its own capture probability, learnt from its own trial alone."
 
     def logits(self, field: Field, survey: Survey, covariates: dict[str, Floats]) -> Linear:
-        units = self.units(survey)
-        return field.logit_beta(field.use(self, "capture"), units[-1] + 1)[units]
+        """Of p as a share of its ceiling."""
+        _, first, units = np.unique(self.units(survey), return_index=True, return_inverse=True)
+        return field.logit_beta(field.use(self, "capture"), self.ceilings(survey)[first])[units]
+
+    def ceilings(self, survey: Survey) -> Floats:
+        """Where each p's prior is cut off, so that gear times p stays a probability."""
+        most = np.ones(len(survey))
+        np.maximum.at(most, self.units(survey), survey.gear)
+        return 1 / most[self.units(survey)]
 
     def units(self, survey: Survey) -> Integers:
         """Which of the capture probabilities each stratum has."""
@@ -58,6 +65,9 @@ class LogitCapture(Part):
             scale = "per standard deviation" if self.standardise else "per unit"
             text += f". It depends on {', '.join(self.covariates)}, centred, with the slopes' prior {scale}"
         return text + "."
+
+    def ceilings(self, survey: Survey) -> Floats:
+        return np.ones(len(survey))
 
     def logits(self, field: Field, survey: Survey, covariates: dict[str, Floats]) -> Linear:
         if not 0 <= self.weekly_correlation < 1:

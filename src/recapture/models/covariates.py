@@ -38,6 +38,8 @@ def design(terms: tuple[str, ...], survey: Survey, needed: Mask, warnings: list[
             columns[name] = _filled(name, values, survey, needed, warnings)
         if parsed["squared"]:
             columns[f"{name}^2"] = (columns[name] - columns[name].mean()) ** 2
+            if len(np.unique(columns[name])) < 3:
+                raise InputError(f"The covariate {name} has only two values, so its square adds nothing.")
     return columns
 
 

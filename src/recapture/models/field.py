@@ -133,11 +133,20 @@ class Field:
     def draw(self, prior: Normal, count: int = 1) -> Linear:
         return self.normal(np.full(count, prior.mean), Sd(0, prior.sd))
 
-    def logit_beta(self, prior: Beta, count: int = 1) -> Linear:
-        """Logits of Beta variables: on that scale the density is the likelihood of a of a + b fish."""
-        unknowns, ones = self.flat(count), np.ones(count)
-        total, each = (prior.a + prior.b) * ones, np.arange(count)
-        self.counts.multinomial(total, each, prior.a * ones, ones, [self.counts.share(unknowns.unknowns)])
+    def logit_beta(self, prior: Beta, ceilings: ArrayLike = 1) -> Linear:
+        """Beta variables, each cut off at its ceiling, as logits of their share of it.
+
+        On that scale the density is the likelihood of a of a + b fish. Under a ceiling, all but one of the b
+        were missed at a chance that the ceiling scales.
+        """
+        ceilings = np.atleast_1d(np.asarray(ceilings, float))
+        unknowns, ones = self.flat(len(ceilings)), np.ones(len(ceilings))
+        share, scaled = self.counts.share(unknowns.unknowns), max(prior.b - 1, 0) * (ceilings < 1)
+        self.counts.multinomial(
+            prior.a + prior.b - scaled, np.arange(len(ones)), prior.a * ones, ones, [share]
+        )
+        cut = np.flatnonzero(scaled)
+        self.counts.multinomial(scaled, cut, np.zeros(len(cut)), ceilings[cut], [share[cut]])
         return unknowns
 
     def autoregression(self, correlations: Floats, sd: Sd) -> Linear:

@@ -91,6 +91,12 @@ class Groups(Part):
                     "said that none pass. They are not in the totals."
                 )
             counts[~possible] = np.nan
+        caught = np.nansum(list(survey.catch.values()), axis=0), np.nansum(catch, axis=0)
+        before, after = (np.bincount(survey.season_of, counts) > 0 for counts in caught)
+        if (emptied := (before & ~after)[survey.season_of]).any():
+            raise InputError(
+                f"The start and the end that you gave leave out every fish of {survey.named(emptied)}."
+            )
         return Census(names, shares, present, catch, opens, closes)
 
     def _shares(self, columns: list[str]) -> tuple[tuple[str, ...], Floats]:

@@ -55,7 +55,13 @@ class Passage:
             marks = generator.binomial(marks.astype(np.int64), available[:, None]).astype(float)
         draws = {"unmarked": fish[:, 0], "marks": marks}
         if len(self.present) > 1:
-            draws |= {"unmarked": fish.sum(axis=1), "group_unmarked": fish}
+            known = ~np.isnan(fish[0, ..., :1])
+            total = np.where(
+                (known & self.present[..., None]).any(axis=0) | known.all(axis=0),
+                np.nansum(fish, axis=1),
+                np.nan,
+            )
+            draws |= {"unmarked": total, "group_unmarked": fish}
         return draws
 
     def _share_out(self, sizes: Floats, generator: np.random.Generator) -> Floats:

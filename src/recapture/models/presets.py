@@ -16,7 +16,7 @@ from recapture.options.fields import flag_of
 from recapture.options.fitting import FitOptions
 
 
-def preset(name: str, survey: Survey) -> Model:
+def preset(name: str, survey: Survey, options: FitOptions | None = None) -> Model:
     """A named model. That of BTSPAS takes its prior for the capture level from the data."""
     match name:
         case "pooled" | "stratified":
@@ -26,7 +26,10 @@ def preset(name: str, survey: Survey) -> Model:
             return Model(name=name, run=IndependentRun(), capture=capture)
         case "btspas":
             return Model(
-                name=name, run=SplineRun(), capture=_btspas_capture(survey), travel=_travel(name, "free")
+                name=name,
+                run=SplineRun(),
+                capture=_btspas_capture(survey, options or FitOptions()),
+                travel=_travel(name, "free"),
             )
     return Model(name=name)
 
@@ -41,12 +44,20 @@ def _flat_capture(level: Normal, noise: GammaInverseSd | GammaPrecision) -> Logi
     )
 
 
-def _btspas_capture(survey: Survey) -> LogitCapture:
+def _btspas_capture(survey: Survey, options: FitOptions) -> LogitCapture:
     marked = np.where(survey.trials, survey.marked, 0)
     recaptured = np.nansum(survey.recaptured, axis=1) * survey.trials
     pooled = np.clip(recaptured.sum(), 0.5, max(marked.sum() - 0.5, 0.5)) / max(marked.sum(), 1)
     spread = logit((recaptured + 0.5) / (marked + 1)).std(ddof=int(len(survey) > 1))
-    level = Normal(float(logit(pooled)), 2 if survey.lagged else max(float(spread), 0.1))
+    # BTSPAS's tight prior is sound only where the share recaptured is p itself.
+    indirect = (
+        survey.lagged
+        or options.available
+        or options.marks_exposed
+        or options.known_p
+        or any(survey.gear != 1)
+    )
+    level = Normal(float(logit(pooled)), 2 if indirect else max(float(spread), 0.1))
     plain = not survey.lagged and len(survey.catch) == 1
     return _flat_capture(level, GammaPrecision(0.001, 0.001, 10**-0.5 if plain else 0))
 

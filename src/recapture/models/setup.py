@@ -41,12 +41,14 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
 
     groups = (model or Model()).groups
     start, end = options.run_start or groups.run_start, options.run_end or groups.run_end
-    for label in filter(None, (start, end)):
-        survey = survey.reaching(label)
+    survey = survey.reaching(start, before=True) if start else survey
+    survey = survey.reaching(end) if end else survey
     released = {season.name: float(np.nansum(season.marked)) for season in survey.seasons}
     marks, catch = (_dropped(survey, labels, options) for labels in (options.drop_marks, options.drop_catch))
     # Dropping a catch leaves its trial in, so it must not matter whether the cell was emptied as well.
-    emptied = [place for place in catch if survey.effort[place] == 0 and survey.recaptured[place, 0] > 0]
+    emptied = [
+        place for place in catch if not (survey.effort[place] or survey.lagged) and survey.trials[place]
+    ]
     warnings += _already_so(survey, marks, [place for place in catch if place not in emptied], options)
     survey = survey.without(marks, catch).fishing_at(emptied)
     if not survey.lagged and (idle := survey.trials & (survey.effort == 0)).any():
@@ -56,7 +58,7 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
         )
         survey = survey.without(marks=np.flatnonzero(idle).tolist())
 
-    base = model or preset(options.model, survey)
+    base = model or preset(options.model, survey, options)
     base = replace(base, groups=replace(base.groups, run_start=start, run_end=end))
     known_p = tuple((_in_season(label, options), p) for label, p in options.known_p)
     model = configured(
@@ -91,7 +93,10 @@ def _already_so(survey: Survey, marks: list[int], catch: list[int], options: Fit
 
 def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -> Survey:
     """Refuse data that say nothing of the run, and leave out the seasons of which this model can say nothing."""
-    if reason := _lack(survey.seasons, model):
+    known = [position for stratum, _ in model.marks.known_p for position in survey.positions(stratum)]
+    estimated = survey.counted & ~np.isin(np.arange(len(survey)), known)
+    needs_marks = np.bincount(survey.season_of, estimated) > 0
+    if reason := _lack(survey.seasons, True, needs_marks.any()):
         name = survey.seasons[0].name if len(survey.seasons) == 1 else None
         advice = " Fit it together with the trap's other seasons, without --alone." * (name is not None)
         subject = "The table" if name is None else f"Season {name}"
@@ -101,8 +106,8 @@ def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -
     borrows_capture = not isinstance(model.capture, BetaCapture)
     borrows_run = isinstance(model.run, CurveRun) and model.run.borrows
     kept = []
-    for season in survey.seasons:
-        if not (reason := _lack((season,), model, not borrows_run, not borrows_capture)):
+    for season, needs in zip(survey.seasons, needs_marks, strict=True):
+        if not (reason := _lack((season,), not borrows_run, needs and not borrows_capture)):
             kept.append(season)
             continue
         problem = f"Season {season.name} has {reason}, and the {model.name} model cannot borrow that from the others."
@@ -114,9 +119,9 @@ def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -
     return Survey(tuple(kept))
 
 
-def _lack(seasons: tuple[Season, ...], model: Model, catch: bool = True, marks: bool = True) -> str | None:
+def _lack(seasons: tuple[Season, ...], catch: bool, marks: object) -> str | None:
     if catch and not any(np.nansum(counts) for season in seasons for counts in season.catch.values()):
         return "no catch of unmarked fish"
-    if marks and not model.marks.known_p and not any(np.nansum(s.recaptured[s.trials]) for s in seasons):
+    if marks and not any(np.nansum(s.recaptured[s.trials]) for s in seasons):
         return "no recapture of a marked fish"
     return None

@@ -1,7 +1,6 @@
 """The seasons of one fit, end to end, and the names of their strata."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -15,7 +14,7 @@ from recapture.data.season import Season, Stratum
 from recapture.data.values import date_readings
 from recapture.errors import InputError, unknown
 
-MOST_ADDED_DAYS = 400
+MOST_ADDED_DAYS, MOST_DAYS_OVER_NEW_YEAR = 400, 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,34 +154,51 @@ class Survey:
         effort = np.where(np.isin(np.arange(len(self)), positions), 1, self.effort)
         return Survey(tuple(replace(s, effort=effort[self.span(n)]) for n, s in enumerate(self.seasons)))
 
-    def reaching(self, label: str) -> "Survey":
-        """With unfished strata added, so that the seasons that `label` is meant for include it."""
+    def reaching(self, label: str, before: bool = False) -> "Survey":
+        """With unfished strata added after, or `before`, the seasons that `label` is meant for, to include it."""
         numbers, stratum = self._named(label)
-        offsets = {number: _offset(self.seasons[number], stratum) for number in numbers}
-        beyond = {n: max(-offset, offset + 1 - len(self.seasons[n]), 0) for n, offset in offsets.items()}
-        if isinstance(self.seasons[0].strata[0], date):
-            nearest = min(beyond, key=beyond.__getitem__)
-            beyond = {nearest: beyond[nearest]}
         seasons = list(self.seasons)
-        for number, added in beyond.items():
-            if added * self.stratum_days > MOST_ADDED_DAYS:
-                raise InputError(f"Stratum {label} is more than {MOST_ADDED_DAYS} days outside the table.")
-            seasons[number] = extended(seasons[number], *((added, 0) if offsets[number] < 0 else (0, added)))
+        if isinstance(seasons[0].strata[0], date):
+            numbers = [min(numbers, key=lambda number: abs(_days_outside(seasons[number], stratum)))]
+        for number in numbers:
+            seasons[number] = _reaching(seasons[number], stratum, before)
         return Survey(tuple(seasons))
 
 
-def _offset(season: Season, label: str) -> int:
-    """The position that a stratum has, or would have if the season went on."""
-    with suppress(InputError):
-        return season.index(label)
-    first, last = season.strata[0], season.strata[-1]
-    if isinstance(first, date) and len(days := set(date_readings(label).values())) == 1:
-        return int((days.pop() - first).days // season.stratum_days)
-    if isinstance(first, int) and isinstance(last, int) and label.isdecimal():
-        before, after = first - int(label), int(label) - last
-        # In a season that crosses New Year, a number can lie both before the start and after the end.
-        return -before if before > 0 and not 0 < after < before else len(season) - 1 + after
-    return season.index(label)
+def _days_outside(season: Season, label: str) -> float:
+    """From a dated season to the stratum that holds a date; negative if that comes first."""
+    first, days = season.strata[0], set(date_readings(label).values())
+    place = (days.pop() - first).days // season.stratum_days if len(days) == 1 else season.index(label)  # type: ignore[operator, union-attr]
+    return float(min(place, 0) + max(place + 1 - len(season), 0)) * season.stratum_days
+
+
+def _reaching(season: Season, label: str, before: bool) -> Season:
+    first, last, year = season.strata[0], season.strata[-1], 0
+    if isinstance(first, date) or isinstance(last, date):
+        added = round(_days_outside(season, label) / season.stratum_days) * (-1 if before else 1)
+    elif not label.isdecimal() or int(label) in season.strata:
+        season.index(label)
+        return season
+    elif (added := first - int(label) if before else int(label) - last) < 0:
+        # Week 48 can come before week 2, if New Year lies between.
+        year = max(int(365 // season.stratum_days), int(label) if before else last)
+        added += year * ((added + year) * season.stratum_days <= MOST_DAYS_OVER_NEW_YEAR)
+    if added < 0:
+        side = (
+            f"after the season's last stratum, {last}"
+            if before
+            else f"before the season's first stratum, {first}"
+        )
+        where = f", in {season.name}" * (season.name is not None)
+        raise InputError(f"Stratum {label} is {side}{where}.")
+    if added * season.stratum_days > MOST_ADDED_DAYS:
+        raise InputError(f"Stratum {label} is more than {MOST_ADDED_DAYS} days outside the table.")
+    longer = extended(season, added * before, added * (not before))
+    if year:
+        longer = replace(
+            longer, strata=tuple((n - 1) % year + 1 for n in longer.strata if isinstance(n, int))
+        )
+    return longer
 
 
 def extended(season: Season, before: int, after: int) -> Season:

@@ -1,6 +1,8 @@
 """The options of a fit."""
 
-from dataclasses import dataclass
+import random
+from dataclasses import dataclass, replace
+from typing import Self
 
 from recapture.errors import InputError, check_level
 from recapture.options.fields import Options, Pairs, flag_of, option
@@ -32,7 +34,7 @@ class _SeasonOptions(ReadOptions):
     covariate: tuple[str, ...] = option(
         "list", "Of capture probability: flow, log(flow), flow^2 or factor(crew).", MODEL, "TERMS"
     )
-    prior: Pairs = option("pairs", "Change a prior, as in 'capture_level=normal(-3,1)'.", MODEL, "NAME=PRIOR")
+    prior: Pairs = option("pairs", 'Change a prior, as in "capture_level=normal(-3,1)".', MODEL, "NAME=PRIOR")
     run_start: str | None = option(
         "text", "The run's first stratum, even before the table's.", MODEL, "STRATUM"
     )
@@ -73,6 +75,10 @@ class ChainOptions(Options):
         for name, (least, most) in RANGES.items():
             if (value := getattr(self, name)) is not None and not least <= value <= most:
                 raise InputError(f"{flag_of(name)} is {value:,}, but must be from {least:,} to {most:,}.")
+
+    def seeded(self) -> Self:
+        """With a seed chosen at random if there is none, so that every result can be repeated."""
+        return replace(self, seed=random.SystemRandom().randrange(1_000_000)) if self.seed is None else self
 
 
 @dataclass(frozen=True, kw_only=True)

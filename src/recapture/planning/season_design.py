@@ -1,6 +1,5 @@
 """How many fish to mark next season, and when: simulate and refit under each plan."""
 
-import secrets
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, fields, replace
@@ -28,7 +27,7 @@ from recapture.planning.truth import River, Truth
 from recapture.planning.workers import Workers
 from recapture.results.fit import Fit
 from recapture.results.fitting import fit_options, fit_seasons
-from recapture.results.sampling import Progress
+from recapture.results.sources import Progress
 from recapture.results.statistics import interval_of
 from recapture.results.stopping import Goal
 
@@ -104,7 +103,7 @@ def design_season(
         raise InputError("Use --cores in place of --threads.")
     planning = {entry.name for entry in fields(PlanOptions)}
     fitting = {name: value for name, value in given.items() if name not in planning}
-    seed = fitting["seed"] = secrets.randbelow(1_000_000) if chosen.seed is None else chosen.seed
+    seed = fitting["seed"] = chosen.seeded().seed or 0
     workers = Workers(cores, scheduler)
 
     truth = _truth(source, chosen, fitting, parts, seed, workers, progress)

@@ -18,7 +18,7 @@ from recapture.extras import require_extra
 from recapture.options.fitting import FitOptions
 from recapture.planning.simulation import Scenario, simulate
 from recapture.results.fitting import fit_seasons
-from recapture.results.sampling import Progress
+from recapture.results.sources import Progress
 from recapture.results.stopping import Goal
 
 Task = TypeVar("Task")

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shlex
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -17,6 +16,7 @@ from recapture.data.season import Season
 from recapture.data.table import read_seasons
 from recapture.errors import InputError
 from recapture.files import PathLike, atomic
+from recapture.options.fields import quoted
 from recapture.options.fitting import FitOptions
 from recapture.options.results import Questions
 from recapture.planning.workers import Workers
@@ -24,7 +24,7 @@ from recapture.programme.jobs import RECORDS, Job, job_options, read_jobs
 from recapture.results.fit import Fit
 from recapture.results.fitting import fit_seasons
 from recapture.results.record import season_record
-from recapture.results.sampling import Progress
+from recapture.results.sources import Progress
 from recapture.views.tables import csv_text
 
 TABLE = "summary.csv"
@@ -167,7 +167,7 @@ def _run(task: _Task, threads: int) -> tuple[Outcome, bytes]:
         fit = fit_seasons(task.table, replace(options, threads=options.threads or threads))
         fit = replace(fit, options=replace(fit.options, threads=None))
         status: Status = "done" if fit.converged else "not converged"
-        command = f"recapture fit {shlex.quote(job.file)} {fit.options.arguments()}"
+        command = f"recapture fit {quoted(job.file)} {fit.options.arguments()}"
         outcome = Outcome(job.name, job.file, status, _totals(fit), command, None, fit.warnings)
         return outcome, report_html(fit, task.questions, job.name).encode()
     except Exception as error:

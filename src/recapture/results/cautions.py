@@ -24,7 +24,7 @@ def unconverged(diagnostics: Diagnostics, options: ChainOptions) -> Iterator[str
         yield (
             f"The chains have not converged (R-hat up to {diagnostics.max_rhat:.3f}; "
             f"{diagnostics.min_ess:,.0f} effective draws of {diagnostics.slowest}). Do not report these "
-            f"numbers. {'Leave out --draws, or raise it' if options.draws else 'Try a longer --burn-in'}."
+            f"numbers. {'Leave out --draws, or raise it' if options.draws else 'The data may be too few for this model: try a simpler one, or firmer priors'}."
         )
 
 
@@ -90,6 +90,9 @@ def _independent_strata(fit: Fit) -> Iterator[str]:
             f"The {fit.model.name} model cannot estimate {survey.named(missing)}, where no catch is known. "
             "The total is for the fished strata only; the smooth model fills such gaps."
         )
+    lost = np.isnan(fit.draws.get("group_unmarked", fit.draws["unmarked"][:, :, None])[0, 0]).any(axis=0)
+    if (partly := lost & ~missing).any():
+        yield f"In {survey.named(partly)} some group has no known catch, and this model leaves it out of the total."
     if (empty := survey.counted & (np.nansum(list(survey.catch.values()), axis=0) == 0)).any():
         yield (
             f"Nothing was caught in {survey.named(empty)}, which this model takes to mean that no fish "

@@ -1,6 +1,5 @@
 """Models side by side, and whether the data tell them apart."""
 
-import secrets
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -25,7 +24,7 @@ from recapture.options.fitting import MODELS, FitOptions
 from recapture.results.checks import Checks, check
 from recapture.results.fit import Fit
 from recapture.results.fitting import fit_options, fit_seasons
-from recapture.results.sampling import Progress
+from recapture.results.sources import Progress
 from recapture.results.statistics import summarise
 from recapture.results.trials import FEWEST_TRIALS
 from recapture.summary import Summary
@@ -139,7 +138,9 @@ class Comparison:
             row = replace(row, score=checks.score, behind=float(gaps.sum()))
             if len(gaps) >= FEWEST_TRIALS:
                 error = float(np.sqrt(len(gaps)) * gaps.std(ddof=1))
-                worse = gaps.sum() > max(stdtrit(len(gaps) - 1, 0.975) * error, SMALL_DIFFERENCE)
+                # The best was picked by these same scores, so the 5% is shared among the comparisons with it.
+                tail = 0.025 / max(len(self._scored) - 1, 1)
+                worse = gaps.sum() > max(stdtrit(len(gaps) - 1, 1 - tail) * error, SMALL_DIFFERENCE)
                 row = replace(row, behind_se=error, worse=bool(worse))
         else:
             notes.append(
@@ -218,8 +219,7 @@ def compare(
         raise InputError(f"{flag_of(name)} is for one model, so a comparison cannot take it.")
     for name in (model for model in wanted if isinstance(model, str) and model not in MODELS):
         raise unknown("model", name, MODELS)
-    chosen = fit_options(options)
-    chosen = replace(chosen, seed=secrets.randbelow(1_000_000) if chosen.seed is None else chosen.seed)
+    chosen = fit_options(options).seeded()
     table = read_seasons(source, chosen)
 
     outcomes: dict[str, Fit | str] = {}

@@ -109,7 +109,7 @@ class Fit(NamedDraws):
         used = self.survey.seasons[number]
         read = next(season for season in self.table if season.name == used.name)
         before = used.strata.index(read.strata[0])
-        return extended(read, before, len(used) - len(read) - before)
+        return replace(extended(read, before, len(used) - len(read) - before), strata=used.strata)
 
     def fish(self, group: str | None = None, season: object = None) -> Floats:
         """Unmarked fish of one season, and of one group or all, as (chain, draw, stratum)."""
@@ -167,7 +167,11 @@ class Fit(NamedDraws):
 
     def share_not_fished(self, season: object = None) -> float:
         """The share of the total that passed when the trap was out, or when its catch is not known."""
-        return self.share(1 - self.survey.effort * self.survey.counted, season)
+        span = self.survey.span(self.season_number(season))
+        watched = (self.assembly.census.seen[:, self.assembly.shown] * self.survey.effort)[:, span]
+        groups = [self.fish(group, season) for group in self.groups] or [self.fish(season=season)]
+        missed = sum(add_up(fish * (1 - share)) for fish, share in zip(groups, watched, strict=True))
+        return float(np.median(missed / np.maximum(self.total(season=season), 1)))
 
     def share_without_trial(self, season: object = None) -> float:
         """The share of the total from strata whose capture probability was neither measured nor known."""

@@ -1,7 +1,6 @@
 """The one way to fit a model to seasons."""
 
 import json
-import secrets
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,8 @@ from recapture.options.fitting import FitOptions
 from recapture.results.cautions import cautions
 from recapture.results.fit import Fit
 from recapture.results.quantities import Catalogue
-from recapture.results.sampling import Progress, sample
+from recapture.results.sampling import sample
+from recapture.results.sources import Progress
 from recapture.results.stopping import Goal
 
 _USUAL = Goal()
@@ -70,8 +70,7 @@ def fit_seasons(
     goal: Goal = _USUAL,
 ) -> Fit:
     """Fit seasons that are already read. A `goal` that looks only at the totals also skips the warnings."""
-    if options.seed is None:
-        options = replace(options, seed=secrets.randbelow(1_000_000))
+    options = options.seeded()
     catalogue = Catalogue(Assembly(set_up(table, options, model)))
     used = catalogue.assembly.field.priors
     if unused := [name for name, _ in options.prior if name not in used]:

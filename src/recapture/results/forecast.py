@@ -24,7 +24,7 @@ from recapture.results.cautions import extrapolation, vague_totals
 from recapture.results.fit import Fit
 from recapture.results.fitting import fit_options, fit_seasons
 from recapture.results.quantities import Catalogue
-from recapture.results.sampling import Progress
+from recapture.results.sources import Progress
 from recapture.summary import Summary
 
 # A peak is in sight once the latest fortnight's passage is below this share of the best fortnight's.
@@ -143,7 +143,7 @@ def _known_then(
     else:
         bare = as_of.isdecimal() and len(table) > 1
         label = f"{table[number].name}:{as_of}" if bare else as_of
-        survey = _reaching_ahead(survey, label)
+        survey = survey.reaching(label)  # The trap may have been out since the table's last row.
         position = survey.position(label)
         if (found := int(survey.season_of[position])) != number and options.season is not None:
             raise InputError(f"--as-of {as_of} is in season {table[found].name}, not in {options.season}.")
@@ -153,15 +153,6 @@ def _known_then(
     ends = [(other.start_day - season.start_day) / season.stratum_days + len(other) for other in earlier]
     length = len(season) if options.run_end else max(len(season), round(max(ends, default=0)))
     return (*earlier, _until(extended(season, 0, length - len(season)), elapsed)), elapsed
-
-
-def _reaching_ahead(survey: Survey, label: str) -> Survey:
-    """The trap may have been out since the table's last row."""
-    longer = survey.reaching(label)
-    for old, new in zip(survey.seasons, longer.seasons, strict=True):
-        if new.strata[0] != old.strata[0]:
-            raise InputError(f"--as-of {label} is before the season's first stratum, {old.strata[0]}.")
-    return longer
 
 
 def _until(season: Season, elapsed: int) -> Season:
@@ -191,8 +182,10 @@ def _from_fit(fit: Fit, elapsed: int, questions: Questions) -> Forecast:
     warnings = tuple(warning for warning in fit.warnings if warning not in needless)
     if reason:
         return Forecast(fit, elapsed, so_far, (*warnings, reason), reason)
-    if elapsed == len(fit.survey):
+    if _over(fit, elapsed):
         warnings += ("The season is over, so nothing is left to forecast. To replay it, use --as-of.",)
+    elif not _has_precedent(fit, elapsed):
+        warnings += ("No past season shows what comes next, so this forecast cannot foresee a second run.",)
     return Forecast(
         fit,
         elapsed,
@@ -205,14 +198,21 @@ def _from_fit(fit: Fit, elapsed: int, questions: Questions) -> Forecast:
     )
 
 
+def _over(fit: Fit, elapsed: int) -> bool:
+    return not fit.assembly.census.present[:, fit.assembly.shown[elapsed:]].any()
+
+
+def _has_precedent(fit: Fit, elapsed: int) -> bool:
+    """Whether an earlier season was fished beyond this point, or up to it where the season is over."""
+    used, season = fit.assembly.survey, fit.survey.seasons[0]
+    now = season.start_day + season.stratum_days * (elapsed - _over(fit, elapsed))
+    return bool((used.counted & (used.day > now))[: used.starts[-2]].any())
+
+
 def _why_not(fit: Fit, elapsed: int) -> str | None:
     """Why the final total would be the prior's and not the data's, if it would."""
-    used, own = fit.assembly.survey, fit.survey
-    over = elapsed == len(own) or not fit.assembly.census.present[:, fit.assembly.shown[elapsed:]].any()
-    if over and fit.model.groups.run_end:
-        return None
-    now = own.seasons[0].start_day + own.stratum_days * (elapsed - over)
-    if (used.counted & (used.day > now))[: used.starts[-2]].any():
+    over = _over(fit, elapsed)
+    if (over and fit.model.groups.run_end) or _has_precedent(fit, elapsed):
         return None
     if not _peak_in_sight(fit, elapsed):
         return (

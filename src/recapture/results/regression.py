@@ -1,9 +1,8 @@
 """Bayesian P-spline regression of any y on x, on the sampler that fits seasons."""
 
 import math
-import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -22,7 +21,8 @@ from recapture.options.regression import SplineOptions
 from recapture.results.cautions import unconverged
 from recapture.results.named import NamedDraws
 from recapture.results.quantities import Quantity
-from recapture.results.sampling import Draws, Progress, Sampled, draw_enough
+from recapture.results.sampling import draw_enough
+from recapture.results.sources import Draws, Progress, Sampled
 from recapture.results.statistics import interval_of
 from recapture.results.stopping import Diagnostics, Goal, Mixing
 
@@ -73,7 +73,7 @@ class Regression(NamedDraws):
         sd = points.y.std(ddof=1) / self.draws.get("smoothness", options.smoothness or 1.0)
         extra = [max(math.ceil(gap / step - 1e-9), 0) for gap in (low - x.min(), x.max() - high)]
         for side, count in enumerate(extra):
-            generator = np.random.default_rng([options.seed or 0, side])
+            generator = np.random.default_rng([options.seed or 0, 1 + side])
             walk = list(np.moveaxis(coefficients, 2, 0))[::-1]
             for _ in range(count):
                 walk.append(2 * walk[-1] - walk[-2] + sd * generator.standard_normal(walk[-1].shape))
@@ -151,9 +151,7 @@ def spline(source: Source, *, progress: Progress | None = None, **options: Any) 
     >>> growth = spline("examples/growth.csv", x="day", y="length", seed=1)
     >>> growth.predict([30, 60])
     """
-    chosen = SplineOptions.of(options)
-    if chosen.seed is None:
-        chosen = replace(chosen, seed=secrets.randbelow(1_000_000))
+    chosen = SplineOptions.of(options).seeded()
     points = read_points(source, chosen)
     _check_reach(points, asked := _asked(points, chosen))
     centre, scale = points.y.mean(), points.y.std(ddof=1)

@@ -2,30 +2,23 @@
 
 import math
 import os
-import sys
-import time
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
-from recapture.arrays import Floats
 from recapture.errors import InputError
-from recapture.models.assembly import Assembly
 from recapture.models.starts import starting_values
 from recapture.options.fitting import ChainOptions, FitOptions
 from recapture.results.quantities import Catalogue, Quantity
+from recapture.results.sources import Draws, Exact, Progress, Sampled
 from recapture.results.stopping import Diagnostics, Goal, Mixing
-from recapture.sampler.posterior import Posterior
-
-Progress = Callable[[str, float], None]
-Draws = dict[str, Floats]
-Blocks = Iterator[tuple[list[Draws], float]]
 
 MOST_VALUES = 250_000_000
 KEPT_PER_TOTAL = 3
-COMPILING = "Compiling the sampler for this computer. This happens once, and takes some seconds."
+# Chains that disagree this much after their first draws were badly tuned, and are started again once.
+HOPELESS_RHAT, LONGER_BURN_IN = 1.1, 4
 
 
 def sample(
@@ -35,7 +28,7 @@ def sample(
     assembly = catalogue.assembly
     per_draw = len(assembly.shown) * (2 + len(catalogue.groups) + assembly.survey.recaptured.shape[1])
     if assembly.exact:
-        source: _Exact | Sampled = _Exact(assembly, options)
+        source: Exact | Sampled = Exact(assembly, options)
     else:
         starts = starting_values(options.init, assembly, options.chains) if options.init else None
         source = Sampled(assembly.field.posterior(), assembly.derive, options, starts)
@@ -44,7 +37,7 @@ def sample(
 
 
 def draw_enough(
-    source: "_Exact | Sampled",
+    source: Exact | Sampled,
     watched: Callable[[Draws], Mapping[str, Quantity]],
     per_draw: int,
     options: ChainOptions,
@@ -52,8 +45,8 @@ def draw_enough(
     progress: Progress,
 ) -> tuple[Draws, Diagnostics, Mixing]:
     """Draw until the `watched` quantities meet the goal. One draw holds about `per_draw` numbers."""
-    chains, exact = options.chains, isinstance(source, _Exact)
-    count = options.draws or max(math.ceil((4 if exact else 1.7) * goal.totals / chains), 20)
+    chains, exact = options.chains, isinstance(source, Exact)
+    count = options.draws or max(math.ceil((4 if exact else 1.6) * goal.totals / chains), 20)
     if count * chains * per_draw > MOST_VALUES:
         raise InputError(
             f"{chains} chains of {count:,} draws would hold more than the limit of {MOST_VALUES:,} numbers. "
@@ -63,17 +56,22 @@ def draw_enough(
         goal = replace(goal, totals=min(goal.totals, goal.others or goal.totals))
 
     with ThreadPoolExecutor(options.threads or os.cpu_count()) as executor:
-        burn_in = source.warm_up(
-            goal.burn_in if options.burn_in is None else options.burn_in, executor, progress
-        )
+        burn_in = goal.burn_in if options.burn_in is None else options.burn_in
+        may_restart = options.burn_in is None and not options.draws and not exact
+        burn_in = source.warm_up(burn_in, executor, progress)
         thin, seconds, iterations, held = 1 if exact else options.thin, 0.0, 0, _Held(chains)
         while True:
             for blocks, spent in source.blocks(count - held.count, thin):
                 seconds, iterations = seconds + spent, iterations + thin * held.add(blocks, count)
                 progress("Sampling", held.count / count)
             mixing = Mixing.of(watched(held.draws()), executor)
-            shortfall = mixing.shortfall(goal)
-            if shortfall <= 1 or options.draws or iterations >= source.limit * options.thin:
+            shortfall = np.inf if source.stalled else mixing.shortfall(goal)
+            restart, may_restart = may_restart and (source.stalled or any(mixing.rhat > HOPELESS_RHAT)), False
+            if restart:
+                burn_in = source.warm_up(LONGER_BURN_IN * burn_in, executor, progress)
+                iterations, held = 0, _Held(chains)
+                continue
+            if shortfall <= 1 or source.stalled or options.draws or iterations >= source.limit * options.thin:
                 break
             wanted = count * min(max(1.15 * shortfall, 1.3), 4)
             step = math.ceil(wanted * chains / (KEPT_PER_TOTAL * goal.totals))
@@ -124,51 +122,3 @@ class _Held:
 
     def draws(self) -> Draws:
         return {name: np.moveaxis(values, (-2, -1), (0, 1)) for name, values in self.arrays.items()}
-
-
-class _Exact:
-    limit = 100_000
-
-    def __init__(self, assembly: Assembly, options: FitOptions) -> None:
-        self.assembly, self.chains = assembly, options.chains
-        self.generator = np.random.default_rng(options.seed)
-
-    def warm_up(self, iterations: int, executor: Executor, progress: Progress) -> int:
-        return 0
-
-    def blocks(self, count: int, thin: int) -> Blocks:
-        length = 1 + 100_000 // (self.chains * len(self.assembly.survey))
-        for done in range(0, count, length):
-            began = time.thread_time()
-            draws = self.assembly.draw_exactly(min(length, count - done), self.chains, self.generator)
-            yield [draws], time.thread_time() - began
-
-
-class Sampled:
-    """Chains of a posterior. `derive` turns blocks of unknowns and sds into named draws."""
-
-    def __init__(
-        self,
-        posterior: Posterior,
-        derive: Callable[[Floats, Floats, np.random.Generator], Draws],
-        options: ChainOptions,
-        starts: Floats | None = None,
-    ) -> None:
-        self.posterior, self.derive, self.options, self.starts = posterior, derive, options, starts
-
-    @property
-    def limit(self) -> int:
-        return self.chains.iteration_limit
-
-    def warm_up(self, iterations: int, executor: Executor, progress: Progress) -> int:
-        from recapture.sampler.chains import Chains, on_compile
-
-        seed = np.random.SeedSequence(self.options.seed)
-        with on_compile(lambda: print(COMPILING, file=sys.stderr)):
-            self.chains: Chains = Chains(self.posterior, self.options.chains, seed, executor, self.starts)
-        for share in self.chains.warm_up(iterations):
-            progress("Warming up", share)
-        return iterations
-
-    def blocks(self, count: int, thin: int) -> Blocks:
-        return self.chains.sample(count, thin, self.derive)

@@ -9,7 +9,8 @@ from recapture.models.assembly import Assembly
 from recapture.options.fitting import RANGES
 from recapture.results.fit import Fit
 from recapture.results.quantities import Catalogue
-from recapture.results.sampling import Progress, sample
+from recapture.results.sampling import sample
+from recapture.results.sources import Progress
 from recapture.results.stopping import Goal
 from recapture.summary import Summary
 

@@ -13,7 +13,7 @@ from numba.core import event
 
 from recapture.arrays import Floats
 from recapture.sampler.guide import Guide
-from recapture.sampler.hamiltonian import Target, Warp
+from recapture.sampler.hamiltonian import Target
 from recapture.sampler.lanes import WIDTH
 from recapture.sampler.pack import Block, Pack, Tuning
 from recapture.sampler.posterior import Posterior
@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 
 ACCEPTANCE = 0.85
 MOST_STEPS = 48
-HIGH_STRAIN = 25  # times the median
+HIGH_STRAIN = 25  # times the median, or times what a useless guide would leave if that is less
 # Shares of warm-up after each of which the guide is refitted. The last only sets the step.
 WINDOWS = (0.02, 0.02, 0.03, 0.05, 0.08, 0.15, 0.5, 0.15)
 
@@ -59,13 +59,12 @@ class Chains:
         executor: Executor,
         starts: Floats | None = None,
     ) -> None:
-        self.chains, self.executor, self.tuning = chains, executor, Tuning()
-        self.guide = Guide(posterior)
+        self.chains, self.executor, self.guide = chains, executor, Guide(posterior)
+        self.tuning = Tuning(high_strain=HIGH_STRAIN * self.guide.size)
         self.packs = [Pack(self.guide, np.random.default_rng(s)) for s in seed.spawn(-(-chains // WIDTH))]
         self.target = self._near_mode(posterior)
         for pack in self.packs:
             pack.generator.standard_normal(out=pack.state.position)
-            pack.state.position[: self.guide.size] /= 2
             pack.settle(self.target)
         if starts is not None:
             self._start_at(starts)
@@ -76,6 +75,11 @@ class Chains:
     def iteration_limit(self) -> int:
         """Where to give up: after a fixed amount of work, never of time, so that a seed repeats."""
         return int(np.clip(5e10 / self._work_per_iteration, 3000, 100_000))
+
+    @property
+    def stalled(self) -> bool:
+        """Whether some chain has hardly moved since warm-up. R-hat cannot see that if they all stand together."""
+        return any((pack.accepted < pack.tried / 50).any() for pack in self.packs)
 
     @property
     def _work_per_iteration(self) -> float:
@@ -106,6 +110,8 @@ class Chains:
                 self._rescue(acceptance)
                 for pack in self.packs:
                     pack.place(self.target)
+        for pack in self.packs:
+            pack.accepted[:], pack.tried = 0, 0
 
     def sample(
         self, count: int, thin: int, use: Callable[[Floats, Floats, np.random.Generator], Result]
@@ -135,29 +141,33 @@ class Chains:
     def _near_mode(self, posterior: Posterior) -> Target:
         """Climb from the model's guess: chains that fall from far away overshoot a sharp posterior.
 
-        The unknowns take damped Gauss-Newton steps. The sds follow the signs of the gradient at the guide's mean,
-        in strides that halve whenever a sign turns.
+        The unknowns take Gauss-Newton steps, and the sds follow the signs of the gradient at the guide's mean.
+        Each has a longest stride, which halves whenever it turns back.
         """
         guide, pack, size = self.guide, self.packs[0], self.guide.size
         sds = np.maximum(posterior.start_sd - guide.variances.lower, posterior.start_sd / 2)
         scale = np.minimum(0.5, 3 / np.sqrt(np.diff(guide.rows.ends) + 1))
-        strides, signs = np.full(len(sds), 0.5), np.zeros(len(sds))
         values = np.zeros((1, *pack.state.values.shape))
-        values[0, guide.ranks[:-1]], values[0, size + 1 :] = posterior.start[:, None], sds[:, None]
-        for climb in range(min(10 + size // 300, 30)):
+        values[0, guide.ranks[:-1]] = posterior.start[:, None]
+        longest = np.repeat([1.5, 0.5], [size + 1, len(sds)])
+        strides, step = longest, np.zeros(len(longest))
+        for climb in range(min(12 + size // 300, 30)):
+            values[0, size + 1 :] = sds[:, None]
             target = guide.fit(values, first_warp(sds, scale))
-            values += np.clip(pack.settle(target) - values, -1.5, 1.5)
-            if climb >= 2:
-                signs, before = np.sign(np.nan_to_num(pack.state.force[size:, 0])), signs
-                strides = np.minimum(strides * np.where(signs * before < 0, 0.5, 1.2), 0.5)
-                sds = sds * np.exp(signs * strides)
+            wanted = (pack.settle(target) - values)[0, :, 0]
+            wanted[size + 1 :] = np.sign(pack.state.force[size:, 0]) * (climb >= 2)
+            strides = np.minimum(strides * np.where(wanted * step < 0, 0.5, 1.2), longest)
+            step = np.clip(np.nan_to_num(wanted), -strides, strides)
+            values[0] += step[:, None]
+            sds = sds * np.exp(step[size + 1 :])
         return target
 
     def _rescue(self, acceptance: Floats) -> None:
         """Move any chain that has all but stopped to where the liveliest one is."""
         best, lane = np.unravel_index(acceptance.argmax(), acceptance.shape)
-        for pack, rates in zip(self.packs, acceptance, strict=True):
-            pack.state.values[:, rates < acceptance.max() / 50] = self.packs[best].state.values[:, [lane]]
+        stopped = (acceptance < 0.02) & (acceptance.max() > 0.3)
+        for pack, chains in zip(self.packs, stopped, strict=True):
+            pack.state.values[:, chains] = self.packs[best].state.values[:, [lane]]
 
     def _start_at(self, starts: Floats) -> None:
         size = self.guide.size
@@ -172,5 +182,5 @@ class Chains:
         acceptance = np.clip((3 * by_chain.mean() + by_chain.min()) / 4, 0.01, 0.995)
         error, wanted = (NormalDist().inv_cdf(rate / 2) for rate in (acceptance, ACCEPTANCE))
         steps = self.tuning.steps * np.clip(np.sqrt(error / wanted), 0.7, 2)
-        strain = np.median(np.concatenate([block.strain for block in blocks]))
-        self.tuning = Tuning(float(np.clip(steps, 2, MOST_STEPS)), HIGH_STRAIN * float(np.fmax(strain, 1)))
+        strain = np.fmin(np.median(np.concatenate([b.strain for b in blocks])).clip(1), self.guide.size)
+        self.tuning = Tuning(float(np.clip(steps, 2, MOST_STEPS)), HIGH_STRAIN * float(strain))

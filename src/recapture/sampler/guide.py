@@ -121,7 +121,7 @@ class Guide:
     def _shear(self, draws: Floats, mean: Floats, average: Expectation, information: Floats) -> Shear:
         """Shear as far as the catch, and not the prior, is what holds a run size in place."""
         model, prior = self.likelihood, self._prior
-        if not len(model.logs):
+        if not self._partnered.any():
             return self._no_shear
         sd = self.variances.lower + mean[self.size + 1 :]
         precisions = np.repeat(np.concatenate([[1], sd**-2]), np.diff(prior.ends, prepend=0))

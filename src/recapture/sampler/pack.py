@@ -35,6 +35,7 @@ class Block(NamedTuple):
 class Pack:
     def __init__(self, guide: Guide, generator: np.random.Generator) -> None:
         self.guide, self.generator = guide, generator
+        self.accepted, self.tried = np.zeros(WIDTH), 0
         size, variances, entries = guide.size, len(guide.variances.lower), len(guide.pattern.rows)
         self.state = State(lanes(size + variances), lanes(size + variances), lanes(size + 1 + variances))
         self.work = Work(
@@ -64,7 +65,9 @@ class Pack:
         chances, outcomes = 1 - random((iterations, 2, WIDTH)), lanes(iterations, 2)
         moves = Moves(steps, np.sin(angle), chances, momenta, outcomes, float(tuning.high_strain))
         hamiltonian.advance(target, self.work, self.state, moves, thin, draws)
-        return Block(draws, np.exp(np.minimum(np.fmax(outcomes[:, 0], -np.inf), 0)), outcomes[:, 1])
+        acceptance = np.exp(np.minimum(np.fmax(outcomes[:, 0], -np.inf), 0))
+        self.accepted, self.tried = self.accepted + acceptance.sum(axis=0), self.tried + iterations
+        return Block(draws, acceptance, outcomes[:, 1])
 
     def settle(self, target: Target) -> Floats:
         """Work out the values and the force at the present position; return the values as one draw."""
