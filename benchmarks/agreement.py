@@ -13,6 +13,8 @@ from recapture.sampler.convergence import quantile_size
 # The chance that a comparison fails although the posteriors are the same.
 FALSE_ALARM = 0.001
 SHARES = (0.1, 0.5, 0.9)
+# Effective sizes are themselves estimates: between seeds of one sampler, plain z has an sd of up to 1.07.
+ERROR_ALLOWANCE = 1.1
 OUR_NAMES = {
     "total": "total_unmarked",
     "population": "total_population",
@@ -58,7 +60,7 @@ def compare(pairs: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> pd.DataFrame:
         sizes = np.array([quantile_size(np.stack([draws] * len(cuts)), cuts) for draws in sides])
         sizes = np.where(np.isnan(sizes), [[draws.size] for draws in sides], sizes)
         share = shares.mean(axis=0)
-        error = np.sqrt(share * (1 - share) * (1 / sizes).sum(axis=0))
+        error = ERROR_ALLOWANCE * np.sqrt(share * (1 - share) * (1 / sizes).sum(axis=0))
         z = (shares[0] - shares[1]) / np.maximum(error, 1e-12)
         rows += zip([name] * len(cuts), SHARES, z, sizes.min(axis=0), strict=True)
     table = pd.DataFrame(rows, columns=["quantity", "share", "z", "size"])

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from benchmarks.peers import smooth
 from benchmarks.peers.priors import basis
 from recapture import Model
 from recapture.models import parts
 from recapture.models.parts import Beta, Exponential, GammaInverseSd, GammaPrecision, HalfNormal, Normal
 
 EFFORT = np.array([1, 0.5, 1, 1, 0, 1, 0.7, 1, 0.3, 1])
-GEAR = np.array([1, 1, 0.5, 1, 1, 1.25, 1, 0.5, 1, 1])
+GEAR = np.array([1, 1, 0.5, 1, 1, 0.75, 1, 0.5, 1, 1])
 MARKED = np.array([60, 150, 30, 0, 0, 80, 200, 0, 120, 40])
 FLOW = np.array([9, 14, 30, 22, 41, 18, 12, 7, 10, 5.0])
 STRATA = len(EFFORT)
@@ -30,6 +31,16 @@ CAPTURE = {
     "capture_noise": HalfNormal(0.4),
 }
 SPLINE = {"run_anchor": Normal(5, 0.3), "run_curve": GammaInverseSd(8, 1), "run_noise": GammaPrecision(4, 1)}
+SMOOTH = {
+    "run_level": Normal(5.5, 0.7),
+    "run_tilt": Normal(0, 1),
+    "run_hump": Normal(-3, 1),
+    "run_curve": Exponential(1),
+    "run_pulse": Exponential(1, 0.3),
+    "run_noise": Exponential(0.8, 0.1),
+    "season_size": Exponential(1.5),
+    "season_tilt": Exponential(3),
+}
 FREE = {"travel_level": Normal(-0.3, 0.7), "travel_noise": Exponential(1), "travel_drift": Exponential(1)}
 LOGNORMAL = {
     "travel_median": Normal(0.2, 0.3),
@@ -46,6 +57,7 @@ class Design:
     """`groups` are plain catch columns; `clips` adds wild fish, and hatchery fish that start late."""
 
     seasons: int = 1
+    smooth: bool = False
     pooled: bool = False
     gear: bool = False
     covariate: bool = False
@@ -65,7 +77,7 @@ class Design:
             "lognormal": parts.LogNormalTravel(**LOGNORMAL, **drifting),
         }
         return Model(
-            run=parts.SplineRun(**SPLINE),
+            run=parts.SmoothRun(**SMOOTH) if self.smooth else parts.SplineRun(**SPLINE),
             capture=parts.BetaCapture(pooled=True, capture=POOLED)
             if self.pooled
             else parts.LogitCapture(covariates=("log(flow)",) * self.covariate, **CAPTURE, **drifting),
@@ -93,6 +105,7 @@ class Design:
 
 EVERYTHING = Design(
     seasons=2,
+    smooth=True,
     gear=True,
     covariate=True,
     known_p=True,
@@ -112,8 +125,10 @@ DESIGNS = {
     "groups": Design(groups=("fry", "smolts")),
     "clips": Design(groups=(), clips=True),
     "several seasons": Design(seasons=3),
+    "smooth": Design(smooth=True),
+    "smooth, several seasons": Design(smooth=True, seasons=3),
     "everything": EVERYTHING,
-    "everything, log-normal": replace(EVERYTHING, seasons=1, travel="lognormal"),
+    "everything, log-normal": replace(EVERYTHING, seasons=1, smooth=False, travel="lognormal"),
 }
 
 
@@ -127,7 +142,8 @@ class River:
 
     def __post_init__(self) -> None:
         design = self.design
-        self.gear = GEAR if design.gear else np.ones(STRATA)
+        # Enough gear to cut off the pooled prior, since gear times p cannot pass 1.
+        self.gear = GEAR * (3 if design.pooled else 1) if design.gear else np.ones(STRATA)
         while ((capture := self._capture()) * self.gear > 1).any():
             self.truth.clear()
         runs = self._runs()
@@ -170,14 +186,15 @@ class River:
         return self.random.normal(0, self.parameter(name), size)
 
     def drift(self, name: str, weeks: np.ndarray, correlation: float = WEEKLY_CORRELATION) -> np.ndarray:
-        return np.linalg.cholesky(correlation ** abs(weeks[:, None] - weeks)) @ self.noise(name, len(weeks))
+        return smooth.autoregression(correlation, weeks) @ self.noise(name, len(weeks))
 
     def _capture(self) -> np.ndarray:
         """p as (season, stratum)."""
         shape = self.design.seasons, STRATA
         if self.design.pooled:
             return np.full(shape, self.draw(POOLED))
-        logits = self.parameter("capture_level") + self.noise("capture_noise", shape)
+        self.capture_noise = self.noise("capture_noise", shape)
+        logits = self.parameter("capture_level") + self.capture_noise
         logits += [self.drift("capture_drift", np.arange(STRATA)) for _ in logits]
         if self.design.seasons > 1:
             logits += self.noise("capture_season", (len(logits), 1))
@@ -195,9 +212,25 @@ class River:
         runs = np.zeros((len(self.design.names), self.design.seasons, STRATA))
         for name, run in zip(self.design.names, runs, strict=True):
             first = STARTS_AFTER * (name == "hatchery")
-            curves = np.array([self._spline(STRATA - first) for _ in run])
+            if self.design.smooth:
+                curves = self._smooth(STRATA - first) - self.capture_noise[:, first:]
+            else:
+                curves = np.array([self._spline(STRATA - first) for _ in run])
             run[:, first:] = np.exp(curves + self.noise("run_noise", curves.shape))
         return runs
+
+    def _smooth(self, size: int) -> np.ndarray:
+        """As (season, stratum)."""
+        hump, curve = smooth.hump_and_curve(size, 7)
+        seasons = np.arange(self.design.seasons)
+        shape = np.tile(
+            [self.draw(SMOOTH[f"run_{name}"]) for name in ("level", "tilt", "hump")], (len(seasons), 1)
+        )
+        if len(seasons) > 1:
+            shape[:, 0] += self.drift("season_size", seasons, smooth.SEASON_CORRELATION)
+            shape[:, 1] += self.noise("season_tilt", len(seasons))
+        pulses = [self.drift("run_pulse", np.arange(size), smooth.PULSE_CORRELATION) for _ in seasons]
+        return shape @ hump.T + curve @ self.noise("run_curve", curve.shape[1]) + pulses
 
     def _spline(self, size: int) -> np.ndarray:
         grouped = len(self.design.names) > 1

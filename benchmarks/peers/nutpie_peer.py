@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import logit
 
 from . import priors
+from . import smooth as smooth_terms
 from .draws import Draws
 from .season import Season
 
@@ -27,6 +28,12 @@ def btspas(season: Season, **sampling: Any) -> Draws:
         "capture_precision_limit": priors.capture_precision_limit(season),
     }
     return fit(season, "btspas", data, **sampling)
+
+
+def smooth(season: Season, **sampling: Any) -> Draws:
+    """Keywords in `sampling` go to `fit`. On Trinity a diagonal mass matrix is no slower than low rank."""
+    data = smooth_terms.matrices(season) | {f"{name}_sd": prior for name, prior in smooth_terms.SDS.items()}
+    return fit(season, "smooth", data, **{"low_rank_modified_mass_matrix": False} | sampling)
 
 
 def fit(

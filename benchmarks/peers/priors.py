@@ -43,7 +43,7 @@ def intercept_prior(season: Season) -> tuple[float, float]:
     """Mean and sd of the intercept of logit p."""
     marked, recaptured = season.marked, np.nansum(season.recaptured, axis=1)
     mean = logit(min(recaptured.sum(), marked.sum() - 0.5) / marked.sum())
-    return mean, 2 if season.travel else max(logit((recaptured + 0.5) / (marked + 1)).std(ddof=1), 0.1)
+    return mean, 2 if season.indirect else max(logit((recaptured + 0.5) / (marked + 1)).std(ddof=1), 0.1)
 
 
 def capture_precision_limit(season: Season) -> float:

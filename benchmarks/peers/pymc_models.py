@@ -25,16 +25,12 @@ def gamma_precision(name, shape, rate, limit=np.inf):
     return pm.Deterministic(f"{name}_sd", precision**-0.5)
 
 
-def observe(data, logit_p, curve, run_sd, centred):
-    """Recaptures, and catches from log run ~ Normal(curve, run_sd), sampled as log(run * p)."""
-    log_p = -pt.softplus(-logit_p)
+def observe(data, log_p, log_catch):
+    """Recaptures and catches. The run is sampled as log(run * p), which the catch pins."""
     p = pm.Deterministic("p", pt.exp(log_p))
     trials, fished = np.flatnonzero(data["marked"]), np.flatnonzero(~np.isnan(data["catch"]))
     chance = data["mark_exposure"][trials] * p[trials]
     pm.Binomial("recaptured", data["marked"][trials], chance, observed=data["recaptured"][trials])
-    # Centring suits only the strata whose catch says something.
-    pinned = (data["catch"] >= 1) & centred
-    log_catch = split_normal("log_catch", curve + log_p, run_sd, data["log_catch"], pinned)
     pm.Deterministic("log_run", log_catch - log_p)
     mean = data["exposure"][fished] * pt.exp(log_catch[fished])
     pm.Poisson("catch", mean, observed=data["catch"][fished])
@@ -72,10 +68,48 @@ def btspas(data, centred):
     trend = np.linalg.lstsq(lines, bends)[0]
     pm.Potential("line_prior", (pt.sum(line**2) - pt.sum((line - trend @ bend) ** 2)) / (2 * 1000**2))
     curve = lines @ line + (bends - lines @ trend) @ bend
-    observe(data, logit_p, curve, gamma_precision("run", 1, 0.05), "run" in centred)
+    # Centring suits only the strata whose catch says something.
+    pinned, log_p = (data["catch"] >= 1) & ("run" in centred), -pt.softplus(-logit_p)
+    run_sd = gamma_precision("run", 1, 0.05)
+    observe(data, log_p, split_normal("log_catch", curve + log_p, run_sd, data["log_catch"], pinned))
 
 
-MODELS = {"btspas": btspas}
+def smooth(data, centred):
+    """Where logit p or the run is centred, its AR(1), whose sd has a floor, is what the rest leave over."""
+
+    def sd(name):
+        bound, floor = data[f"{name}_sd"]
+        return pm.Deterministic(f"{name}_sd", floor + pm.Exponential(name, np.log(20) / bound))
+
+    def scaled(name, size):
+        return sd(name) * pm.Normal(f"{name}_values", shape=size)
+
+    def plus_autoregression(name, mean, start, is_centred):
+        if not is_centred:
+            return mean + data[name] @ scaled(name, len(start))
+        total = pm.Flat(f"{name}_total", shape=len(start), initval=start)
+        root, scale = data[name], sd(name)
+        left = total - mean
+        steps = left[1:] - np.diag(root, -1) / np.diag(root)[:-1] * left[:-1]
+        innovations = pt.concatenate([left[:1], steps]) / np.diag(root)
+        pm.Potential(f"{name}_prior", pm.logp(pm.Normal.dist(0, scale), innovations).sum())
+        return total
+
+    size = len(data["catch"])
+    effects = pm.Normal("effects", *data["capture_prior"].T)
+    pm.Deterministic("intercept", effects[0])
+    if data["covariates"].size:
+        pm.Deterministic("slopes", effects[1:])
+    noise = scaled("capture_noise", size)
+    mean = data["capture_fixed"] @ effects + noise
+    log_p = -pt.softplus(-plus_autoregression("capture_drift", mean, data["logit_p"], "capture" in centred))
+
+    mean = data["run_fixed"] @ pm.Normal("hump", *data["run_prior"].T) + scaled("run_noise", size) - noise
+    mean += data["run_curve"] @ scaled("run_curve", data["run_curve"].shape[1]) + log_p
+    observe(data, log_p, plus_autoregression("run_pulse", mean, data["log_catch"], "run" in centred))
+
+
+MODELS = {"btspas": btspas, "smooth": smooth}
 
 
 def main(folder):

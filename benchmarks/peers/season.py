@@ -28,6 +28,8 @@ class Season:
         False until the group starts. Its True cells, in row order, are the run's unknowns.
     exposure, mark_exposure
         What multiplies p in each stratum, for unmarked and for marked fish.
+    indirect
+        Whether the share of marks recaptured is anything but a plain measure of p.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class Season:
     ) -> None:
         table = _every_stratum(table)
         self.strata, self.size = table.index, len(table)
+        self.days = (self.strata[1] - self.strata[0]).days if isinstance(self.strata, pd.DatetimeIndex) else 7
         self.jumps = sorted(self.strata.get_loc(stratum) + 1 for stratum in jump_after)
         self.available, self.clipped = available, clip_share is not None
         self.covariates = (table[list(covariates)] - table[list(covariates)].mean()).to_numpy(float)
@@ -69,6 +72,7 @@ class Season:
         lags = [f"lag{lag}" for lag in range(table.columns.str.fullmatch(r"lag\d+").sum())]
         self.travel = travel if lags else None
         self.mark_exposure = self.exposure if lags or marks_exposed else gear * fished
+        self.indirect = bool(lags or available or marks_exposed or known_p or (gear != 1).any())
         recaptured = table[lags or ["recaptured"]].to_numpy(float)
         usable = (table["marked"].to_numpy(float) > 0) & ~np.isnan(recaptured).all(axis=1)
         usable &= fished | bool(lags)

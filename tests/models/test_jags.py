@@ -18,7 +18,7 @@ STEELHEAD = ["wild_age0", "wild_age1", "hatchery_age1"]
 
 def sparse(data):
     """Few recaptures, weeks with no catch, and weeks fished in part or not at all."""
-    return pd.read_csv(data / "knights-landing-1996-2025-chinook.csv").query("season == 2010")
+    return pd.read_csv(data / "knights-landing-1996-2025-chinook.csv").query("season == 2017")
 
 
 def simulated(**design):
@@ -36,6 +36,21 @@ CASES = {
     "hierarchical, sparse": ("hierarchical", sparse, {}, 6000),
     "btspas, Trinity": ("btspas", file(TRINITY), {"drop_marks": [41], "jump_after": [22, 39]}, 4000),
     "btspas, sparse": ("btspas", sparse, {}, 6000),
+    "smooth, Trinity": (
+        "smooth",
+        file(TRINITY),
+        {"drop_marks": [41], "jump_after": [22, 39], "covariates": ["logflow"]},
+        6000,
+    ),
+    "smooth, sparse": ("smooth", sparse, {}, 10_000),
+    "smooth, daily with clips": (
+        "smooth",
+        lambda data: simulated(groups=(), clips=True)(data).assign(
+            stratum=pd.date_range("2024-03-01", periods=10)
+        ),
+        {"clip_share": 0.25, "starts_after": {"hatchery": "2024-03-03"}},
+        10_000,
+    ),
     "pooled, gear and availability": ("pooled", simulated(gear=True), {"available": (40, 66)}, 4000),
     "gear and a covariate": ("btspas", simulated(gear=True, covariate=True), {"covariates": ["flow"]}, 6000),
     "marks exposed": ("btspas", simulated(exposed=True), {"marks_exposed": True}, 6000),
@@ -84,7 +99,8 @@ def data(shared, need):
 def test_agrees_with_jags(data, model, table, options, iterations):
     found = comparison(model, table(data), options, iterations)
     assert found["p"].min() > FALSE_ALARM, found.head()
-    assert found.query("quantity == 'total_unmarked'")["size"].min() > 200
+    assert found["size"].min() > 30
+    assert found.query("quantity == 'total_unmarked'")["size"].min() > 500
 
 
 def test_a_different_model_does_not_agree(data):
