@@ -74,7 +74,7 @@ def test_trinity_is_explored_and_repeated_and_a_broken_file_is_put_right(
     upload(page, "my trap.csv", good.replace("marked,recaptured", "marked,back"))
     expect(page.locator(".problem")).to_contain_text("No column is called 'recaptured'")
     page.get_by_label("Role of column back").select_option("recaptured")
-    fitted(page, "recapture fit 'my trap.csv' --column recaptured=back")
+    fitted(page, 'recapture fit "my trap.csv" --column recaptured=back')
 
 
 def test_the_example_is_changed_by_keyboard_alone_on_a_small_screen(new_tab, command, tmp_path, monkeypatch):

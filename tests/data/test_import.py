@@ -278,3 +278,43 @@ def test_the_table_never_overwrites_a_log(command, save):
     log = save("date,count / 2024-03-01,4")
     assert command("import", "--catch", log, "--visits-from-catch", "--out", log).status == 2
     assert log.read_text().startswith("date,count")
+
+
+@pytest.mark.parametrize(
+    ("catch", "options", "fish"),
+    [
+        ("date,count,plus count / 3-1,10,250 / 3-1,5,", {}, 265),
+        ("date,count,plus count / 3-1,10, / 3-1,,250", {}, 260),
+        ("date,count,plus count / 3-1,10,4", {"column": {"catch.plus_count": "plus count"}}, 14),
+        ("date,count,plus count / 3-1,10,4", {"column": {"catch.plus_count": "none"}}, 10),
+        ("date,length,plus count / 3-1,40, / 3-1,,250", {"column": {"catch.count": "none"}}, 251),
+        ("date,count,length,plus count / 3-1,1,40, / 3-1,1,90, / 3-1,0,,100", {"where": ["length<60"]}, 51),
+        ("date,count,mark type / 3-1,10, / 3-1,4,BB", {"where": ["mark type=NA"]}, 10),
+        ("date,count,mark type / 3-1,10, / 3-1,4,BB", {"where": ["mark type!=BB"]}, 10),
+        ("date,unmarked,recaptured / 3-1,10,0 / 3-1,4,1", {}, 14),
+    ],
+)
+def test_no_fish_is_lost_and_no_mark_is_counted(run, catch, options, fish):
+    assert column(run(catch=catch, visits=VISITS, **options), "unmarked").sum() == fish
+
+
+@pytest.mark.parametrize(
+    ("catch", "message"),
+    [
+        ("date,count,plus count / 3-1,10,4", "may or may not be among those in 'count'"),
+        ("date,count,Spp / 3-1,10,CHN / 3-1,4,RBT", "mixes 'chn' and 'rbt'"),
+        ("date,count,Mark Type / 3-1,10, / 3-1,4,BB", "mixes 'NA' and 'bb'"),
+        ("date,count,Recaptured / 3-1,10,N / 3-1,4,Y", "mixes 'n' and 'y'"),
+    ],
+)
+def test_a_catch_that_could_be_counted_two_ways_is_refused(run, catch, message):
+    with pytest.raises(InputError, match=message):
+        run(catch=catch, visits=VISITS)
+
+
+def test_a_visit_to_an_idle_trap_is_not_a_zero(run):
+    visits = "date,Trap Status / 3-1,Fishing / 3-2,Not fishing / 3-3,Fishing"
+    with pytest.raises(InputError, match="which mean that the trap fished"):
+        run(catch=CATCH, visits=visits)
+    imported = run(catch=CATCH, visits=visits, where=["Trap Status=fishing"])
+    assert_array_equal(column(imported, "unmarked"), [10, nan, 0])

@@ -246,3 +246,52 @@ def test_limits_are_refused(read, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 3)
     with pytest.raises(InputError, match="over the limit"):
         read(table(1, 2, 4))
+
+
+@pytest.mark.parametrize(
+    ("name", "full", "half"),
+    [
+        ("Days fished", 7, 3.5),
+        ("Hours fished", 168, 84),
+        ("Effort (days)", 7, 3.5),
+        ("% sampled", "100%", "50%"),
+    ],
+)
+def test_effort_is_read_as_crews_write_it(read, name, full, half):
+    table = f"{HEAD},{name} / 1,100,10,80,{full} / 2,100,10,40,{half}"
+    assert_array_equal(read(table).effort, [1, 0.5])
+    assert_array_equal(read(table, column={"effort": "none"}).effort, [1, 1])
+
+
+def test_more_time_than_a_stratum_holds_is_refused(read):
+    with pytest.raises(InputError, match="from 0 to 7 days"):
+        read(f"{HEAD},Trap nights / 1,100,10,80,14 / 2,100,10,40,7")
+
+
+def test_a_week_ending_on_a_date_began_six_days_before(read):
+    season = read("Week ending,marked,recaptured,unmarked / 2024-03-10,9,1,8 / 2024-03-17,9,1,4")
+    assert season.strata == (date(2024, 3, 4), date(2024, 3, 11))
+    assert season.index("2024-03-17") == 1
+
+
+def test_marked_and_released_that_differ_need_a_choice(read):
+    table = f"{HEAD},Released / 1,100,10,80,95 / 2,100,10,40,100"
+    with pytest.raises(InputError, match="--column marked=Released"):
+        read(table)
+    assert_array_equal(read(table, column={"marked": "Released"}).marked, [95, 100])
+    (again,) = read_seasons(to_frame(read(table, column={"marked": "marked"})))
+    assert_array_equal(again.marked, [100, 100])
+
+
+def test_groups_may_differ_only_in_brackets(read):
+    table = "week,marked,recaptured,Unmarked (wild),Unmarked (hatchery) / 1,100,10,80,5 / 2,100,10,40,6"
+    with pytest.raises(InputError, match="add --groups"):
+        read(table)
+    season = read(table, groups="Unmarked (wild),Unmarked (hatchery)")
+    assert [catch.tolist() for catch in season.catch.values()] == [[80, 40], [5, 6]]
+
+
+def test_half_a_trial_is_named(read):
+    no_recaptures, no_marks = read(f"{HEAD} / 1,100,,80 / 2,,4,40 / 3,,,40 / 4,100,10,40").notes
+    assert "stratum 1, but the recaptures are empty" in no_recaptures
+    assert "stratum 2, but the number marked is empty" in no_marks

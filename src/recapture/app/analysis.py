@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from datetime import date
@@ -18,6 +17,7 @@ from recapture.models.capture import LogitCapture
 from recapture.models.presets import preset
 from recapture.models.runs import CurveRun
 from recapture.models.survey import Survey
+from recapture.options.fields import quoted
 from recapture.options.fitting import FitOptions
 from recapture.options.reading import ReadOptions
 
@@ -135,4 +135,4 @@ class Analysis:
 
 def command(name: str, options: FitOptions) -> str:
     """What repeats a fit, in the folder that holds the file."""
-    return f"recapture fit {shlex.quote('./' * name.startswith(('-', '~')) + name)} {options.arguments()}"
+    return f"recapture fit {quoted('./' * name.startswith(('-', '~')) + name)} {options.arguments()}"

@@ -9,6 +9,7 @@ import typer
 from recapture.cli.shared import Json, print_json, takes, warn
 from recapture.errors import InputError
 from recapture.files import check_output
+from recapture.options.fields import quoted
 from recapture.options.importing import ImportOptions
 
 if TYPE_CHECKING:
@@ -62,7 +63,6 @@ def import_(
 
 
 def _report(imported: "Imported", out: Path | None) -> str:
-    from recapture.data.sheet import quoted
 
     lines = []
     for name, fates in imported.summary().groupby("log", sort=False):

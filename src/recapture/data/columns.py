@@ -3,9 +3,10 @@
 import re
 from difflib import get_close_matches
 
-from recapture.data.sheet import Sheet, column_option, listed, quoted
+from recapture.data.sheet import Sheet, column_option, listed
 from recapture.data.values import is_missing, key_of, number_readings
 from recapture.errors import InputError, unknown
+from recapture.options.fields import quoted
 
 WEEKS = (
     "week",
@@ -29,19 +30,31 @@ _DATES = (
     "sampledate",
     "trapdate",
 )
-_STRATA = ("stratum", "strata", *WEEKS, *_DATES, *DAYS, "time", "period", "month")
+LAST_DAYS = ("weekending", "weekend", "weekendingdate", "weekenddate", "enddate", "periodending")
+_STRATA = ("stratum", "strata", *WEEKS, *_DATES, *DAYS, "time", "period", "month", *LAST_DAYS)
+_RELEASED = ("released", "numberreleased", "marksreleased", "markedreleased", "fishreleased", "totalreleased")
+_FISHED = ("fished", "fishing", "sampled", "trapped", "operated", "operating")
+# Names for effort as a length of time, each with how many of its unit make a day.
+_TIME_FISHED = {
+    name: in_a_day
+    for unit, in_a_day in {"days": 1, "nights": 1, "hours": 24, "hrs": 24}.items()
+    for name in (*(unit + verb for verb in _FISHED), *(word + unit for word in (*_FISHED, "trap", "effort")))
+}
 ALIASES = {
     "season": ("broodyear", "wateryear", "runyear", "migrationyear"),
     "marked": (
-        *("n", "n1", "marks", "released", "releases", "tagged", "numberreleased", "numbermarked"),
-        *("marksreleased", "markedreleased", "fishreleased", "totalreleased", "totalrelease"),
+        *("n", "n1", "marks", "releases", "tagged", "numbermarked", "totalrelease"),
+        *_RELEASED,
     ),
     "recaptured": (
         *("m", "m2", "recaps", "recap", "recaptures", "recapture", "recovered", "recoveries"),
         *("numberrecaptured", "marksrecaptured", "totalrecaptured", "totalrecap", "totalrecaps"),
     ),
     "unmarked": ("u", "u2", "untagged", "unmarkedcatch", "unmarkedcaught", "unmarkedfish", "numberunmarked"),
-    "effort": ("sampfrac", "samplingfraction", "sharefished", "fractionfished", "proportionfished"),
+    "effort": (
+        *("sampfrac", "samplingfraction", *_TIME_FISHED),
+        *(share + verb for share in ("", "share", "fraction", "proportion", "percent") for verb in _FISHED),
+    ),
     "gear": (),
 }
 # A catch by one of these names may or may not include the recaptures.
@@ -54,6 +67,13 @@ _CLIP = re.compile(r"(?:(unclipped|u2[._]n)|(?:ad[-_. ]?)?clipped|u2[._]a)(?:[\W
 
 def is_known(name: str) -> bool:
     return key_of(name) in _NAMES or key_of(name).startswith("lag") or bool(clip_key(name))
+
+
+def units_in_a_day(name: str) -> int | None:
+    """24 for 'Hours fished', 1 for 'Effort (days)', and None where effort is a share."""
+    if re.search("%|percent|share|fraction|proportion", name.casefold()):
+        return None
+    return _TIME_FISHED.get(key_of(name)) or _TIME_FISHED.get(re.sub(r"[\W_]", "", name.casefold()))
 
 
 def clip_key(name: str) -> str | None:
@@ -87,7 +107,9 @@ class Columns:
         self.problem: InputError | None = None
         try:
             self._map()
-            self.roles |= {role: name for role in ALIASES if (name := sheet.find(role, *ALIASES[role]))}
+            self._refuse_split_catch(groups)
+            sought = [role for role in ALIASES if role != "unmarked" or not groups]
+            self.roles |= {role: name for role in sought if (name := sheet.find(role, *ALIASES[role]))}
             self._find_stratum()
             self._find_lags()
             self._find_catch(groups)
@@ -104,7 +126,7 @@ class Columns:
     def covariates(self) -> dict[str, str]:
         """Every other column that holds something, by the name that it will go by."""
         renamed = {name: ours for ours, name in self.mapped.items()}
-        used, ours = set(self.used), {*_ROLES, *map(key_of, self.catch)}
+        used, ours = set(self.used), {*_ROLES, *_RELEASED, *map(key_of, self.catch)}
         others = {renamed.get(name, name): name for name in self.sheet.columns if name not in used}
         others |= {key: name for key, name in self.mapped.items() if name not in used}
         return {
@@ -121,6 +143,16 @@ class Columns:
                 raise unknown("--column called", ours, _ROLES)
             if name := self.sheet.find(ours):
                 self.mapped[ours] = name
+
+    def _refuse_split_catch(self, groups: tuple[str, ...]) -> None:
+        """'Unmarked (wild)' and 'Unmarked (hatchery)' are more likely both wanted than either."""
+        parts = self.sheet.matches("unmarked")
+        if len(parts) > 1 and not groups and not {"unmarked", "caught"} & set(map(key_of, self.mapped)):
+            raise self.sheet.error(
+                f"{listed(map(repr, parts))} could each be 'unmarked'. If they are groups that share the "
+                f"trap, add --groups {quoted(','.join(parts))}. If one is the catch, add "
+                f"{column_option('unmarked', parts[0])}."
+            )
 
     def _names(self) -> dict[str, str]:
         """Each column that has no role yet, with its name after `--column`."""
@@ -165,7 +197,7 @@ class Columns:
         sheet = self.sheet
         clips = [(key, name) for name, ours in self._names().items() if (key := clip_key(ours))]
         if groups:
-            found = [(clip_key(group) or group, sheet.find(group) or sheet.named(group)) for group in groups]
+            found = [(clip_key(group) or group, self._group(group)) for group in groups]
         elif "caught" in map(key_of, self.mapped):
             found = [("caught", sheet.require("caught"))]
         elif "unmarked" in self.roles:
@@ -184,10 +216,24 @@ class Columns:
                 problem = f"'{key}' needs a column '{other}' beside it. Add that, or use --column."
                 raise sheet.error(problem, column=self.catch[key])
 
+    def _group(self, group: str) -> str:
+        """An exact name comes first, since groups may differ only in brackets."""
+        is_exact = group in self.sheet.columns and group not in self.mapped
+        return group if is_exact else self.sheet.find(group) or self.sheet.named(group)
+
     def _check(self) -> None:
         sheet = self.sheet
         if "marked" not in self.roles:
             raise sheet.lacks("marked")
+        marked = self.roles["marked"]
+        for name in () if marked in self.mapped.values() else self._names():
+            if key_of(name) in _RELEASED and sheet.text(name) != sheet.text(marked):
+                raise sheet.error(
+                    f"'{marked}' and '{name}' differ. A trial counts the marked fish that were let go alive. "
+                    f"Say which holds them: {column_option('marked', name)} or "
+                    f"{column_option('marked', marked)}.",
+                    column=name,
+                )
         if "recaptured" not in self.roles and not self.lags:
             raise sheet.lacks("recaptured")
         if not self.catch:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from recapture.arrays import Floats, Mask
-from recapture.data.columns import Columns
+from recapture.data.columns import Columns, units_in_a_day
 from recapture.data.strata import Axis, Timeline
 
 
@@ -21,6 +21,7 @@ class Counts:
 
     def __init__(self, columns: Columns, timeline: Timeline) -> None:
         self.sheet, self.columns, self.timeline = columns.sheet, columns, timeline
+        self.notes: list[str] = []
         self.marked = self.sheet.counts(columns.roles["marked"])
         self.returns = columns.lags or [columns.roles["recaptured"]]
         self.recaptured = np.column_stack([self.sheet.counts(name) for name in self.returns])
@@ -59,14 +60,26 @@ class Counts:
             "More traps than usual go in a 'gear' column",
             "gear": "the gear in the water relative to the usual: 0.5 for one trap of two",
         }[role]
-        wrong = (values < 0) | (values > (1 if role == "effort" else 100))
-        self._refuse(wrong, name, lambda row: f"has {role} {values[row]:g}. Give {meaning}.")
+        most, full, ignore = 1.0 if role == "effort" else 100.0, 1.0, f"add --column {role}=none"
+        if role == "effort" and (in_a_day := units_in_a_day(name)):
+            most = full = in_a_day * self.timeline.days
+            length = f"{full:g} {'day' if in_a_day == 1 else 'hour'}{'s' * (full != 1)}"
+            meaning = f"the time fished within the stratum, from 0 to {length}"
+            self.notes.append(
+                f"'{name}' is read as effort, out of {length}, so the estimate includes fish that passed in "
+                f"the rest. If none did, {ignore}."
+            )
+        self._refuse(
+            (values < 0) | (values > most),
+            name,
+            lambda row: f"has {role} {values[row]:g}. Give {meaning}. If this is not {role}, {ignore}.",
+        )
         self._refuse(
             (values == 0) & (caught > 0),
             name,
             lambda row: f"has a catch of {caught[row]:,.0f} but {role} 0. Correct one or the other.",
         )
-        return values
+        return values / full
 
     def _check_recaptures(self) -> None:
         total = np.nansum(self.recaptured, axis=1)

@@ -135,5 +135,7 @@ def _check_lengths(header: list[Cell], body: Rows, source: str) -> None:
                 else "Add the missing separators, so that each value is under its name."
             )
             raise InputError(
-                f"This row has {len(row)} cells, and the header {len(header)}. {advice}", source, number
+                f"This row has {len(row)} cell{'s' * (len(row) > 1)}, and the header {len(header)}. {advice}",
+                source,
+                number,
             )

@@ -20,6 +20,12 @@ _RECOVERY = re.compile(
 _MARGINS = {key: role for role in ("unmarked", "effort", "gear") for key in (role, *ALIASES[role])}
 
 
+class NumberedApart(InputError):
+    """Recoveries come before their releases, unless they are numbered at least `shift` strata later."""
+
+    shift = 0
+
+
 def recovery_columns(sheet: Sheet) -> dict[str, str]:
     """Each column of a matrix with its stratum of recovery; none if the sheet is not a matrix."""
     named = {name: found[1] if (found := _RECOVERY.fullmatch(name)) else name for name in sheet.columns}
@@ -68,7 +74,7 @@ def as_lag_table(sheet: Sheet, shift: int | None, days: float | None) -> Sheet:
     place = {label: i for i, label in enumerate(axis.strata)}
     lag = np.array([place[label] for label in recovered]) - np.array([[place[label]] for label in released])
     counts = np.column_stack([releases.counts(name) for name in recoveries])
-    _check_order(releases, list(recoveries), counts, lag, shift or 0)
+    _check_order(releases, list(recoveries), counts, lag, None if isinstance(labels[0], date) else shift or 0)
     longest = int(lag[counts > 0].max(initial=0))
     if len(table) * longest > limits.CELLS:
         raise sheet.error(f"The matrix is over the limit of {limits.CELLS:,} cells. Use longer strata.")
@@ -95,12 +101,19 @@ def _recovery_labels(sheet: Sheet, columns: dict[str, str], like: Stratum, shift
     return [label if isinstance(label, date) else label + shift for label in labels]
 
 
-def _check_order(releases: Sheet, names: list[str], counts: np.ndarray, lag: np.ndarray, shift: int) -> None:
+def _check_order(
+    releases: Sheet, names: list[str], counts: np.ndarray, lag: np.ndarray, shift: int | None
+) -> None:
     for row, column in np.argwhere((counts > 0) & (lag < 0))[:1]:
-        raise releases.error(
-            "These fish were recovered before their release. If releases and recoveries are numbered apart, "
-            "give the number of strata by which recovery 1 follows release 1: at least "
-            f"--recovery-shift {shift - lag[counts > 0].min()}.",
-            row,
-            names[column],
+        problem, cell = "These fish were recovered before their release.", (releases.rows[row], names[column])
+        if shift is None:
+            raise InputError(f"{problem} Move them to their right cell.", releases.source, *cell)
+        least = int(shift - lag[counts > 0].min())
+        error = NumberedApart(
+            f"{problem} If releases and recoveries are numbered apart, give the number of strata by which "
+            f"recovery 1 follows release 1: at least --recovery-shift {least}.",
+            releases.source,
+            *cell,
         )
+        error.shift = least
+        raise error

@@ -16,6 +16,7 @@ from recapture.data.grid import Grid, Source, read_grids
 from recapture.data.layout import Recogniser, find_layout, header_of
 from recapture.data.values import Cell, as_text, date_readings, is_missing, key_of, number_readings
 from recapture.errors import InputError, unknown
+from recapture.options.fields import quoted
 from recapture.options.reading import SheetOptions
 
 Value = TypeVar("Value")
@@ -253,11 +254,6 @@ def listed(items: Iterable[object], most: int = 6) -> str:
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def quoted(argument: str) -> str:
-    """An argument as it would be typed; double quotes suit every common shell."""
-    return argument if re.fullmatch(r"[\w.,=:/-]+", argument) else f'"{argument}"'
 
 
 def column_option(role: str, column: str) -> str:

@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from recapture.data import limits
-from recapture.data.columns import DAYS, WEEKS
+from recapture.data.columns import DAYS, LAST_DAYS, WEEKS
 from recapture.data.season import Stratum
 from recapture.data.sheet import Sheet
 from recapture.data.values import LABEL, as_text, date_readings, is_missing, key_of, number_readings
@@ -77,6 +77,9 @@ class Timeline:
         self.numbers = [label.toordinal() if isinstance(label, date) else label for label in labels]
         rows = [self._by_number(positions) for positions in seasons]
         self.days = float(self._spacing(rows, days) if self.dated else days or self._usual_length(rows))
+        self.lead = int(self.days) - 1 if self.dated and key_of(name or "") in LAST_DAYS else 0
+        if self.lead:
+            self.notes.append(f"'{name}' is each stratum's last day. Results name a stratum by its first.")
         self.axes: list[Axis] = []
         total = 0
         for season in rows:
@@ -159,7 +162,7 @@ class Timeline:
         for before, after in pairwise(sorted(rows)):
             if after - before > max(7 * _LONGEST_ABSENCE, self.days):
                 raise self._absence(rows[before], rows[after])
-        first = date.fromordinal(min(rows))
+        first = date.fromordinal(max(min(rows) - self.lead, 1))
         numbers = self._filled(min(rows), max(rows), int(self.days))
         return Axis(
             tuple(first + timedelta(n - numbers[0]) for n in numbers), [rows.get(n, -1) for n in numbers]

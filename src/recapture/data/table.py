@@ -55,7 +55,7 @@ def seasons_in(sheet: Sheet, options: ReadOptions) -> tuple[Season, ...]:
     timeline = Timeline(sheet, columns.roles.get("stratum"), list(rows.values()), options.stratum_days)
     counts = Counts(columns, timeline)
     covariates, unreadable = _covariates(columns)
-    notes = (*sheet.notes, *columns.notes, *timeline.notes)
+    notes = (*sheet.notes, *columns.notes, *timeline.notes, *counts.notes)
     return tuple(
         Season(
             strata=axis.strata,
@@ -71,7 +71,7 @@ def seasons_in(sheet: Sheet, options: ReadOptions) -> tuple[Season, ...]:
             start_day=start,
             name=name,
             source=sheet.source,
-            notes=(*notes, *_absent_rows(name, axis)),
+            notes=(*notes, *_absent_rows(name, axis), *_half_trials(name, axis, counts)),
         )
         for name, axis, start in zip(rows, timeline.axes, timeline.start_days(), strict=True)
     )
@@ -142,6 +142,26 @@ def _spread_covariate(values: NDArray[Any], axis: Axis) -> NDArray[Any]:
     if values.dtype == object:
         return np.array([values[row] if row >= 0 else None for row in axis.positions], dtype=object)
     return spread(values, axis)
+
+
+def _half_trials(name: object, axis: Axis, counts: Counts) -> list[str]:
+    """Crews often leave a cell empty for 0, and losing such trials makes the run too low."""
+    back = counts.recaptured.sum(axis=1)
+    halves = {
+        "Marks were released in {}, but the recaptures are empty, so no trial is used there. "
+        "If none came back, write 0.": (counts.marked > 0) & np.isnan(back) & (counts.effort > 0),
+        "There are recaptures in {}, but the number marked is empty, so no trial is used there. "
+        "Recaptures belong in the row of their release.": np.isnan(counts.marked) & (back > 0),
+    }
+    where, rows = (
+        "" if name is None else f" of season {name}",
+        list(zip(axis.strata, axis.positions, strict=True)),
+    )
+    return [
+        note.format(f"{'strata' if found[1:] else 'stratum'} {listed(found)}{where}")
+        for note, half in halves.items()
+        if (found := [stratum for stratum, row in rows if row >= 0 and half[row]])
+    ]
 
 
 def _absent_rows(name: object, axis: Axis) -> list[str]:

@@ -1,5 +1,6 @@
 """How an option is declared, and how its value is read from Python, TOML or the command line."""
 
+import re
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
@@ -43,6 +44,14 @@ def flag_of(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def quoted(argument: str) -> str:
+    """An argument as it would be typed. Windows' Command Prompt knows only double quotes."""
+    if re.fullmatch(r"[\w.,=:/-]+", argument):
+        return argument
+    is_live_in_double_quotes = re.search(r'["$`!]|\\(\\|$)', argument)
+    return shlex.quote(argument) if is_live_in_double_quotes else f'"{argument}"'
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """Options in one plain form, whether given as `[22, 39]` or as `"22,39"`."""
@@ -79,7 +88,7 @@ class Options:
                 words += [word for pair in value for word in (flag_of(name), "=".join(pair))]
             else:
                 words += [flag_of(name), ",".join(value) if kinds[name] == "list" else str(value)]
-        return shlex.join(words)
+        return " ".join(map(quoted, words))
 
 
 def _parse(name: str, declared: Declaration, value: Any) -> object:

@@ -6,10 +6,12 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from datetime import date
 
+import numpy as np
+
 from recapture.data.columns import is_known
-from recapture.data.logs.filters import Condition, categories, measured, require_rows
+from recapture.data.logs.filters import Condition, categories, holds_counts, measured, require_rows
 from recapture.data.logs.log import Log
-from recapture.data.sheet import listed
+from recapture.data.sheet import column_option, listed
 from recapture.data.values import as_text, date_readings, key_of
 from recapture.errors import InputError
 
@@ -86,9 +88,27 @@ def groups_of(log: Log, column: str | None, table: Log | None) -> list[str | Non
     return [bands.group(days[row], n) if n and row in days else None for row, n in enumerate(lengths)]
 
 
+def fish_in(log: Log) -> list[float]:
+    """Each row's fish. A plus count is either a tick on such a row, or a number of further fish."""
+    counts = np.array(log.counts("count"))
+    if not (name := log.find("plus_count")) or not holds_counts(log, name):
+        return list(counts.tolist())
+    plus, known = np.nan_to_num(log.sheet.counts(name)), np.nan_to_num(counts)
+    if not log.find("count"):  # Each row is one fish, except one that is only there for its plus count.
+        known[(plus > 0) & np.array([length is None for length in log.text("length")])] = 0
+    if (plus <= known).all() and "catch.plus_count" not in dict(log.sheet.options.column):
+        raise log.sheet.error(
+            f"These fish may or may not be among those in '{log.find('count')}'. If they are, add --column "
+            f"catch.plus_count=none. If they are further fish, add "
+            f"{column_option('catch.plus_count', name)}.",
+            column=name,
+        )
+    return list(np.where(plus > 0, known + plus, counts).tolist())
+
+
 def count_fish(log: Log, conditions: list[Condition], groups: list[str | None]) -> tuple[Fish, list[str]]:
     """The fish of each day by group, and notes on those that were shared out."""
-    days, counts = log.days(), log.counts("count")
+    days, counts = log.days(), fish_in(log)
     verdicts = [condition.verdicts(log) for condition in conditions]
     traits: dict[int, Traits] = {row: (*(verdict[row] for verdict in verdicts), groups[row]) for row in days}
     samples = _Samples(days, counts, traits)

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from recapture.data.logs.log import ROLES, Log, one_date
-from recapture.data.sheet import listed, quoted
+from recapture.data.sheet import listed
 from recapture.data.values import as_text, is_missing, key_of, number_readings
 from recapture.errors import InputError, unknown
+from recapture.options.fields import quoted
 
 Verdicts = list[bool | None]
 _TICKS = frozenset({"t", "true", "y", "yes", "x"})
@@ -23,6 +24,10 @@ _TICKS = frozenset({"t", "true", "y", "yes", "x"})
 _CONDITION = re.compile(rf"(?:({'|'.join(ROLES)})\.)?([^<>=!]+?)\s*(<=|>=|!=|==?|<|>)\s*(.*)")
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SITE = re.compile(r"((sub)?site|stream|river|creek|station|location|trap)(name|id|code|no|number)?")
+_SPECIES = re.compile(r"(fish)?species.*|spp?(code)?|commonname|taxon")
+_MARK = re.compile(r"(is)?(recap|recaptured?|mark|marked)(type|code|status|colou?r)?")
+_STATUS = re.compile(r"(trap|gear)?(status|condition|fishing|fished|functioning|operating)|includecatch")
+_NO = frozenset({"n", "no", "f", "false", "0", "none", "u", "um", "unmarked", "no mark"})
 _UNRECORDED = frozenset({"unknown", "not recorded", "unk"})
 
 
@@ -74,13 +79,22 @@ class Condition:
             cells, wanted = categories(log, name), list(map(_plain, self.values))
             if self.on_site:
                 cells, wanted = [cell and _site_key(cell) for cell in cells], list(map(_site_key, wanted))
-            if set(cells) <= {None, *_TICKS} or any(map(is_missing, wanted)):
-                # In a column of ticks, blank means no.
+            if _blank_is_no(name, cells) or any(map(is_missing, wanted)):
                 cells, wanted = [cell or "" for cell in cells], ["" if is_missing(w) else w for w in wanted]
             cells, wanted = [cell and _number(cell) for cell in cells], [_number(value) for value in wanted]
         if self.sign in _ORDERINGS:
             return [None if cell is None else _ORDERINGS[self.sign](cell, wanted[0]) for cell in cells]
         return [None if cell is None else (cell in wanted) == (self.sign == "=") for cell in cells]
+
+
+def _blank_is_no(name: str, cells: list[str | None]) -> bool:
+    """As it is in a column of ticks, or of marks with no word for an unmarked fish."""
+    return set(cells) <= {None, *_TICKS} or bool(_MARK.fullmatch(key_of(name)) and not _NO & set(cells))
+
+
+def holds_counts(log: Log, name: str) -> bool:
+    """Whether a column has numbers that cannot be ticks."""
+    return any(value > 1 for cell in log.sheet.columns[name] for value in number_readings(cell).values())
 
 
 def _number(text: str) -> float | str:
@@ -105,7 +119,7 @@ def measured(log: Log, name: str) -> list[float | None]:
     values = log.sheet.numbers(name)
     if log.name == "catch" and name == log.find("length"):
         # Some logs give fish that were only counted a length of 0, or that of the fish above.
-        only_counted = np.array([cell in {*_TICKS, "1"} for cell in log.text("plus_count")])
+        only_counted = np.array([cell not in {None, *_NO} for cell in log.text("plus_count")])
         values[(values <= 0) | only_counted] = np.nan
     return [None if np.isnan(value) else float(value) for value in values]
 
@@ -213,16 +227,27 @@ def _refuse_two_traps(visits: Log) -> None:
 def refuse_mixed_kinds(log: Log, conditions: list[Condition], group_by: str | None) -> None:
     """Species, and marked and unmarked fish, are added up only where a condition or a grouping names them."""
     asked = {key_of(condition.column) for condition in conditions} | {key_of(group_by or "")}
-    patterns = [r"species.*|commonname|taxon", r"(is)?(recap|recapture|marked)"]
-    for pattern in patterns if log.name == "catch" else patterns[:1]:
-        names = [name for name in log.sheet.columns if re.fullmatch(pattern, key_of(name))]
+    for pattern in (_SPECIES, _MARK) if log.name == "catch" else (_SPECIES,):
+        names = [name for name in log.sheet.columns if pattern.fullmatch(key_of(name))]
+        if pattern is _MARK:  # Beside a count of the unmarked, or as numbers, marks are counted apart.
+            apart = key_of(log.find("count") or "") == "unmarked"
+            names = [name for name in names if not (apart or holds_counts(log, name))]
         if names and not asked & set(map(key_of, names)):
             _single(log, names[0], "Say which to count, as in {}; join several with |.", ticks=True)
 
 
+def refuse_mixed_status(visits: Log, conditions: list[Condition]) -> None:
+    """A visit to a trap that was not fishing would otherwise count as a night with nothing caught."""
+    asked = {key_of(condition.column) for condition in conditions}
+    names = [name for name in visits.sheet.columns if _STATUS.fullmatch(key_of(name))]
+    if not asked & set(map(key_of, names)):
+        for name in names:
+            _single(visits, name, "Say which mean that the trap fished, as in {}; join several with |.", True)
+
+
 def _single(log: Log, name: str, advice: str, ticks: bool = False) -> list[str]:
     cells = categories(log, name)
-    blank = "NA" if ticks and set(cells) <= {None, *_TICKS} else None
+    blank = "NA" if ticks and _blank_is_no(name, cells) else None
     values = [value for value, _ in Counter(cells[row] or blank for row in log).most_common() if value]
     if len(values) > 1:
         example = f"--where {quoted(f'{name}={values[0]}')}"

@@ -16,6 +16,7 @@ from recapture.data.logs.filters import (
     near_misses,
     refuse_mixed_kinds,
     refuse_mixed_sites,
+    refuse_mixed_status,
 )
 from recapture.data.logs.imported import Imported
 from recapture.data.logs.log import ROLES, Log, one_date
@@ -127,6 +128,8 @@ class _Import:
             self.where[name] = [condition for condition in self.where[name] if not condition.on_site]
             if name in ("catch", "releases", "recaptures"):
                 refuse_mixed_kinds(log, self.where[name], self.options.group_by)
+            elif name == "visits":
+                refuse_mixed_status(log, self.where[name])
         if self.options.mix_sites:
             self.notes.append(
                 "Sites are added up as one trap: a night counts as fished if any of them fished it."
