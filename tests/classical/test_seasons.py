@@ -163,3 +163,20 @@ def test_any_sparse_season_gets_an_estimate_or_a_reason(seed, strata, lags):
     assert {*result.unmarked, *result.skipped} >= {"chapman", "stratified_chapman", "darroch"}
     assert all(each.se >= 0 and 0 <= each.lower <= each.upper for each in result.unmarked.values())
     assert "does not exist" not in classical_text(result)
+
+
+def test_darroch_pools_until_the_releases_can_be_told_apart(shared):
+    path = shared / "data" / "conne-1987-smolts.csv"
+    result = classical_estimates(path)
+    darroch = result.unmarked["darroch"]
+    assert abs(darroch.estimate - 70_500) < darroch.se  # BTSPAS's median.
+    assert any("Darroch pools the releases" in note for note in result.notes)
+
+
+def test_a_matrix_numbered_apart_needs_a_shift_only_to_name_recoveries(shared):
+    path = shared / "classical" / "data" / "harrison_2011.csv"
+    assert totals(classical_estimates(path)) == pytest.approx(
+        totals(classical_estimates(path, recovery_shift=5))
+    )
+    with pytest.raises(InputError, match="--recovery-shift 3"):
+        classical_estimates(path, pool_recoveries="5-6")

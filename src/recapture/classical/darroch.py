@@ -30,7 +30,8 @@ class DarrochFit:
 
 def darroch(matrix: Matrix, level: float) -> DarrochFit:
     """Estimate the unmarked fish that passed the marking site."""
-    _check_identified(matrix)
+    if problem := unidentified(matrix):
+        raise DoesNotApply(f"{problem}. Pool with --pool-releases, or raise --min-recaptures")
     recaptured, catch, missed = matrix.recaptured, matrix.unmarked, matrix.never_seen
     expected, odds = _maximise(recaptured, catch)
     free = odds > 1e-6
@@ -48,19 +49,18 @@ def darroch(matrix: Matrix, level: float) -> DarrochFit:
     )
 
 
-def _check_identified(matrix: Matrix) -> None:
+def unidentified(matrix: Matrix) -> str | None:
+    """Why the releases need more pooling, if they do."""
     rows, columns = matrix.recaptured.shape
     if empty := list(compress(matrix.releases, matrix.recaptured.sum(axis=1) == 0)):
-        problem = f"no mark released in {listed(empty)} was recaptured"
-    elif max(rows, columns) > MOST_STRATA:
+        return f"no mark released in {listed(empty)} was recaptured"
+    if max(rows, columns) > MOST_STRATA:
         raise DoesNotApply(f"there are over {MOST_STRATA} strata. Pool some with --pool")
-    elif rows > columns:
-        problem = f"there are more strata of release ({rows}) than of recovery ({columns})"
-    elif np.linalg.matrix_rank(matrix.recaptured) < rows:
-        problem = "the recaptures do not tell every release from the others"
-    else:
-        return
-    raise DoesNotApply(f"{problem}. Pool with --pool-releases, or raise --min-recaptures")
+    if rows > columns:
+        return f"there are more strata of release ({rows}) than of recovery ({columns})"
+    if np.linalg.matrix_rank(matrix.recaptured) < rows:
+        return "the recaptures do not tell every release from the others"
+    return None
 
 
 def _maximise(recaptured: Floats, catch: Floats) -> tuple[Floats, Floats]:

@@ -15,6 +15,7 @@ from recapture.options.reading import SheetOptions
 
 if TYPE_CHECKING:
     from recapture.data.season import Season
+    from recapture.data.sheet import Sheet
     from recapture.data.table import Table
 
 
@@ -94,7 +95,7 @@ def _from_table(
     from recapture.data.columns import is_known
     from recapture.data.season import Season
     from recapture.data.sheet import read_sheet
-    from recapture.data.table import read_seasons, seasons_in
+    from recapture.data.table import read_seasons
 
     if isinstance(source, Season | Sequence) and not isinstance(source, str):
         seasons = _chosen(read_seasons(source), given)
@@ -106,12 +107,30 @@ def _from_table(
                 if role.replace("-", "_").lower() not in repeated.ALIASES:
                     raise unknown("--column called", role, repeated.ALIASES)
             return repeated.repeated_samples(sheet, level)
-        seasons = _chosen(seasons_in(sheet, given), given)
+        seasons = _chosen(_seasons_in(sheet, given), given)
     results = [_season(season, given, level) for season in seasons]
     if not any(result.unmarked for result in results):
         raise InputError(f"There is no estimate: {results[0].skipped['chapman']}.", seasons[0].source)
     _refuse_idle(seasons, results, given, level)
     return results if len(results) > 1 else results[0]
+
+
+def _seasons_in(sheet: "Sheet", given: ClassicalOptions) -> Sequence["Season"]:
+    """No estimate depends on a matrix's shift, so it is needed only where an option names a recovery."""
+    from recapture.data.matrix import NumberedApart
+    from recapture.data.table import seasons_in
+
+    try:
+        return seasons_in(sheet, given)
+    except NumberedApart as apart:
+        if given.recovery_shift is not None or given.pool or given.pool_recoveries or given.drop_catch:
+            raise
+        note = (
+            f"Some fish (as in row {apart.row}, column '{apart.column}') would be recovered before their "
+            f"release, so recoveries are taken to be numbered apart: recovery 1 is stratum {1 + apart.shift}."
+        )
+        seasons = seasons_in(sheet, replace(given, recovery_shift=apart.shift))
+        return [replace(season, notes=(*season.notes, note)) for season in seasons]
 
 
 def _season(season: "Season", options: PoolingOptions, level: float) -> ClassicalResult:
@@ -153,7 +172,7 @@ def _refuse_idle(
     needs = {
         "pool_releases": "marks recaptured in later strata; otherwise use --pool",
         "pool_recoveries": "marks recaptured in later strata; otherwise use --pool",
-        "min_recaptures": "strata with few recaptures",
+        "min_recaptures": "strata with fewer recaptures than that, beyond those that are pooled anyway",
         "marks_exposed": "a trial in a part-fished stratum, in a table without lags",
         "yates": "a test with one degree of freedom",
     }

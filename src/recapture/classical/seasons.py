@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from recapture.arrays import Floats, Integers, Mask
-from recapture.classical.darroch import darroch
+from recapture.classical.darroch import darroch, unidentified
 from recapture.classical.matrix import Matrix, independence
 from recapture.classical.pooling import blocks_of, joined, members, name_of
 from recapture.classical.result import ClassicalResult, DoesNotApply, Estimate, StratumEstimate
@@ -18,6 +18,7 @@ from recapture.errors import check_level
 from recapture.options.classical import PoolingOptions
 
 _DEFAULTS = PoolingOptions()
+_MOST_POOLED = 40  # releases, where the pooling is ours to choose: more are slow, and seldom told apart
 _METHODS = ("petersen", "chapman", "bailey", "stratified_chapman", "darroch")
 
 
@@ -136,7 +137,7 @@ class _Counts:
             raise DoesNotApply(
                 "it is for marks recaptured in later strata; stratified Chapman takes its place"
             )
-        asked, matrix = self._matrix(), self._matrix(self.options.min_recaptures)
+        asked, matrix = self._matrix(), self._identified()
         fit = darroch(matrix, self.level)
         for side in ("releases", "recoveries"):
             if automatic := [name for name in getattr(matrix, side) if name not in getattr(asked, side)]:
@@ -156,6 +157,18 @@ class _Counts:
                 "came from. Pool each with a neighbour, with --pool-recoveries."
             )
         return fit.unmarked
+
+    def _identified(self) -> Matrix:
+        """Pooled as asked, and then more coarsely if need be, but never down to a single release."""
+        least = self.options.min_recaptures
+        matrix = self._matrix(least)
+        if least and unidentified(matrix):
+            while unidentified(matrix) or len(matrix.marked) > _MOST_POOLED:
+                least *= 2
+                if len((coarser := self._matrix(least)).marked) < 2:
+                    break
+                matrix = coarser
+        return matrix
 
     def _matrix(self, least: int = 0) -> Matrix:
         """Pooled as asked, and then until each release has `least` recaptures, and each recovery has any."""
