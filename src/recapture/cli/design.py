@@ -7,9 +7,9 @@ import typer
 import recapture
 from recapture.cli.design_season import season
 from recapture.cli.one_sample import Likelihood, Plot
-from recapture.cli.shared import Json, Level, print_json, warn
+from recapture.cli.shared import Commands, Json, Level, print_json, warn
 
-app = typer.Typer(no_args_is_help=True, help="Plan a study before spending on it.")
+app = Commands(help="Plan a study before spending on it.")
 
 
 @app.command()

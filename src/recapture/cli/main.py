@@ -5,14 +5,12 @@ import gc
 import os
 import sys
 
-import typer
-
 from recapture.cli import batch, checks, classical, design, fit, forecast, importing, one_sample, report
 from recapture.cli.app import app as page
-from recapture.cli.shared import BAD_INPUT
+from recapture.cli.shared import BAD_INPUT, Commands
 from recapture.errors import InputError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = Commands(add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback()

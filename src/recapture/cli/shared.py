@@ -10,6 +10,7 @@ from dataclasses import fields, is_dataclass
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from recapture.options.fields import Options, flag_of
 
@@ -57,6 +58,34 @@ def takes(kind: type[Options], without: Collection[str] = ()) -> Callable[[Comma
         return run
 
     return decorate
+
+
+def _bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer's help would put <bool> after a flag, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _bare_flags(super().get_params(ctx))
+
+
+class Commands(typer.Typer):
+    """A group of commands, whose help shows flags bare."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(cls=_Group, no_args_is_help=True, **settings)
+
+    def command(self, name: str | None = None, **settings: Any) -> Callable[[Any], Any]:
+        return super().command(name, cls=_Command, **settings)
 
 
 def print_json(result: object) -> None:
