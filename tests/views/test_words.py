@@ -14,6 +14,9 @@ from recapture.views import terminal, words
         (words.probability, 0.99996, "0.99996"),
         (words.percent, 0.025, "2.5%"),
         (words.percent, 0.9999, "99.99%"),
+        (words.whole_percent, 0.004, "< 1%"),
+        (words.whole_percent, 0.0, "0%"),
+        (words.whole_percent, 0.998, "> 99%"),
         (words.p_value, 1e-9, "< 0.001"),
     ],
 )

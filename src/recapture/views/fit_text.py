@@ -43,8 +43,8 @@ def answer(fit: Fit, number: int = 0) -> list[str]:
             f"{estimate(row['unmarked_while_operating'], level)}."
         )
     lines.append(
-        f"Of the unmarked fish, {row['share_not_fished']:.0%} are extrapolated to time not fished, and "
-        f"{row['share_without_trial']:.0%} are from strata with no trial."
+        f"Of the unmarked fish, {words.whole_percent(row['share_not_fished'])} are extrapolated to time not "
+        f"fished, and {words.whole_percent(row['share_without_trial'])} are from strata with no trial."
     )
     return lines
 
@@ -79,7 +79,7 @@ def seasons_grid(fit: Fit) -> Grid:
                 words.interval(total.lower, total.upper),
                 "-" if variation is None else f"{variation:.0%}",
                 *(words.count(summary.median) for summary in (row[other], *row["groups"].values())),
-                f"{row['share_not_fished']:.0%}",
+                words.whole_percent(row["share_not_fished"]),
                 str(season.trials.sum()),
                 ", ".join(note for note, holds in notes.items() if holds),
             ]

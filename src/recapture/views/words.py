@@ -56,6 +56,12 @@ def percent(share: float | None, figures: int = 3) -> str:
     return f"{float(f'{100 * share:.{figures}g}'):,.15g}%"
 
 
+def whole_percent(share: float) -> str:
+    """Write a share roughly, so that only none reads as 0% and only all as 100%."""
+    text = f"{share:.0%}"
+    return text if share in (0, 1) else {"0%": "< 1%", "100%": "> 99%"}.get(text, text)
+
+
 def interval(lower: float | None, upper: float | None, write: Format = count) -> str:
     """Write an interval: 345 to 1,109."""
     if lower is None or upper is None or math.isnan(lower) or math.isnan(upper):

@@ -21,6 +21,7 @@ from recapture.views.report import sections
 from recapture.views.tables import csv_text
 
 SUFFIXES = (".html", ".htm")
+_NARROW = 5.6  # inches
 
 
 def templates_in(package: str) -> jinja2.Environment:
@@ -117,7 +118,11 @@ def _peaked(fit: Fit) -> bool:
 def _picture(fit: Fit, draw: Drawer) -> Picture:
     image = io.BytesIO()
     try:
-        draw(fit).savefig(image, format="svg", metadata={"Date": None, "Creator": None})
+        figure = draw(fit)
+        if len(figure.axes) <= 4:  # A phone shrinks a figure to its own width, and the text with it.
+            legends = [legend.get_window_extent().width / figure.dpi + 0.1 for legend in figure.legends]
+            figure.set_figwidth(min(figure.get_figwidth(), max([_NARROW, *legends])))
+        figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     except Exception as error:  # The numbers matter more than any plot.
         return Picture(None, str(error) or type(error).__name__)
     return Picture(_address("image/svg+xml", image.getvalue()))
