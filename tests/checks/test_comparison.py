@@ -71,3 +71,17 @@ def test_unconverged_fits_are_not_ranked(command, examples):
 def test_refusals(examples, models, options, message):
     with pytest.raises(InputError, match=message):
         recapture.compare(examples / "season.csv", models, draws=20, **options)
+
+
+def test_more_rivals_need_a_larger_gap(table):
+    fit = recapture.fit(season := table([20, 22, 25, 19, 21, 18] * 3), "pooled", seed=1)
+    rival = recapture.fit(season, "pooled", seed=2)
+
+    def is_worse(copies):
+        found = recapture.compare_fits({"best": fit, **{f"rival {n}": rival for n in range(copies)}})
+        gaps = np.resize([1.0, -1.0], 18) * np.sqrt(17) + 2.3  # A paired t of 2.3.
+        for name, checks in found.checks.items():
+            checks.trials.score[:] = 0 if name == "best" else -gaps
+        return found.rows[1].worse
+
+    assert is_worse(1) and not is_worse(4)
