@@ -31,7 +31,12 @@ def ours(source: object, **options: object) -> float:
 
 
 def peer_rate(draws: Draws) -> float:
-    names = ["total", "unmarked", "capture_probability", *(name for name in draws.values if name.endswith("_sd"))]
+    names = [
+        "total",
+        "unmarked",
+        "capture_probability",
+        *(name for name in draws.values if name.endswith("_sd")),
+    ]
     series = np.concatenate([np.moveaxis(np.atleast_3d(draws[name]), 2, 0) for name in names])
     return float(np.nanmin(bulk_size_and_rhat(series)[0]) / draws.cpu_seconds)
 
@@ -42,7 +47,10 @@ def sketch() -> float:
     words = [SHARED / "sketch.py", DATA / TRINITY, "--jump-after", "22", "39", "--drop-marks", "41"]
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"NUMBA_CACHE_DIR": folder}
-        texts = [subprocess.check_output([sys.executable, "-B", *words], env=environment, text=True) for _ in range(4)]
+        texts = [
+            subprocess.check_output([sys.executable, "-B", *words], env=environment, text=True)
+            for _ in range(4)
+        ]
     return float(np.median([float(re.findall(r"\d+", text)[-1]) for text in texts[1:]]))
 
 
@@ -102,9 +110,17 @@ def peers(pymc_python: str):
         ("Steelhead", "trinity-2003-steelhead.csv", {}, 6000),
     ):
         options = DESIGNS[file] | options
-        season, our_rate = Season(pd.read_csv(DATA / file), **options), ours(DATA / file, model="btspas", **options)
-        for peer, sample in (("JAGS, as BTSPAS", jags_models.btspas_rounded), ("JAGS, tuned", jags_models.btspas)):
-            rows.append(_row(case, "btspas", our_rate, peer, peer_rate(sample(season, draws=draws, burn_in=1000))))
+        season, our_rate = (
+            Season(pd.read_csv(DATA / file), **options),
+            ours(DATA / file, model="btspas", **options),
+        )
+        for peer, sample in (
+            ("JAGS, as BTSPAS", jags_models.btspas_rounded),
+            ("JAGS, tuned", jags_models.btspas),
+        ):
+            rows.append(
+                _row(case, "btspas", our_rate, peer, peer_rate(sample(season, draws=draws, burn_in=1000)))
+            )
     yield rows
 
     rows = []

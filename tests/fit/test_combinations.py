@@ -99,3 +99,12 @@ def test_the_square_of_two_values_is_refused():
     )
     with pytest.raises(InputError, match="only two values"):
         fit(table, covariate="flow^2")
+
+
+def test_fish_of_a_dropped_trial_count_in_every_population():
+    table = weeks(marked=1000, recaptured=50, unmarked=[500] * 4)
+    classical = recapture.classical_estimates(table, drop_marks=[2])
+    assert classical.population["chapman"].estimate - classical.unmarked["chapman"].estimate == pytest.approx(
+        4000
+    )
+    assert (fit(table, drop_marks=[2]).draws["marks"] == 4000).all()

@@ -86,7 +86,6 @@ def test_burn_in_forgets_the_start(init):
     assert compare(pairs)["p"].min() > FALSE_ALARM
 
 
-@pytest.mark.xfail(strict=True, reason="A chain that starts this far out rejects every move")
 @pytest.mark.parametrize("init", [{"unmarked": 1}, {"unmarked": 1e9, "capture_probability": 1e-4}])
 def test_burn_in_forgets_a_wild_start_under_smooth(init):
     assert fit(model="smooth", init=init, draws=300, burn_in=None).diagnostics.max_rhat < 1.05

@@ -16,8 +16,7 @@ from recapture.models.setup import set_up
 from recapture.options.fitting import FitOptions
 from recapture.sampler import hamiltonian
 from recapture.sampler.chains import Chains
-from recapture.sampler.guide import lanes
-from recapture.sampler.lanes import WIDTH
+from recapture.sampler.lanes import WIDTH, lanes
 from recapture.sampler.pack import Tuning
 from recapture.sampler.posterior import indices
 

@@ -98,7 +98,7 @@ def _from_table(
     from recapture.data.table import read_seasons
 
     if isinstance(source, Season | Sequence) and not isinstance(source, str):
-        seasons = _chosen(read_seasons(source), given)
+        read: Sequence[Season] = read_seasons(source)
     else:
         sheet = read_sheet(source, given, is_known)
         if repeated.holds_samples(sheet):
@@ -107,11 +107,12 @@ def _from_table(
                 if role.replace("-", "_").lower() not in repeated.ALIASES:
                     raise unknown("--column called", role, repeated.ALIASES)
             return repeated.repeated_samples(sheet, level)
-        seasons = _chosen(_seasons_in(sheet, given), given)
-    results = [_season(season, given, level) for season in seasons]
+        read = _seasons_in(sheet, given)
+    seasons, released = _chosen(read, given), {s.name: float(s.marked[s.marked > 0].sum()) for s in read}
+    results = [_season(season, given, level, released[season.name]) for season in seasons]
     if not any(result.unmarked for result in results):
         raise InputError(f"There is no estimate: {results[0].skipped['chapman']}.", seasons[0].source)
-    _refuse_idle(seasons, results, given, level)
+    _refuse_idle(seasons, results, given, level, released)
     return results if len(results) > 1 else results[0]
 
 
@@ -133,10 +134,10 @@ def _seasons_in(sheet: "Sheet", given: ClassicalOptions) -> Sequence["Season"]:
         return [replace(season, notes=(*season.notes, note)) for season in seasons]
 
 
-def _season(season: "Season", options: PoolingOptions, level: float) -> ClassicalResult:
+def _season(season: "Season", options: PoolingOptions, level: float, released: float) -> ClassicalResult:
     from recapture.classical.seasons import season_estimates
 
-    result = season_estimates(season, level, options)
+    result = season_estimates(season, level, options, released)
     return replace(result, warnings=[*season.notes, *result.warnings])
 
 
@@ -166,7 +167,11 @@ def _chosen(seasons: Sequence["Season"], given: ClassicalOptions) -> list["Seaso
 
 
 def _refuse_idle(
-    seasons: list["Season"], results: list[ClassicalResult], given: ClassicalOptions, level: float
+    seasons: list["Season"],
+    results: list[ClassicalResult],
+    given: ClassicalOptions,
+    level: float,
+    released: dict[Any, float],
 ) -> None:
     """Refuse an option that would let a user believe in an adjustment that was never made."""
     needs = {
@@ -178,7 +183,9 @@ def _refuse_idle(
     }
     for name in needs.keys() & given.changed().keys():
         unset: dict[str, Any] = {name: None}
-        others = [_season(season, replace(given, **unset), level) for season in seasons]
+        others = [
+            _season(season, replace(given, **unset), level, released[season.name]) for season in seasons
+        ]
         pooling_alone = name.startswith("pool") and any(result.strata for result in results)
         if others == results or pooling_alone:
             raise InputError(f"{flag_of(name)} has no effect here. It needs {needs[name]}.")

@@ -23,11 +23,12 @@ _METHODS = ("petersen", "chapman", "bailey", "stratified_chapman", "darroch")
 
 
 def season_estimates(
-    season: Season, level: float = 0.95, options: PoolingOptions = _DEFAULTS
+    season: Season, level: float = 0.95, options: PoolingOptions = _DEFAULTS, released: float | None = None
 ) -> ClassicalResult:
     """Find every classical estimate and pooling test that applies, and the reason for each that does not.
 
-    Leave out trials and catches beforehand, with `Season.without`.
+    Leave out trials and catches beforehand, with `Season.without`. The fish of a dropped trial are still
+    part of the population: give all that were marked as `released`.
 
     Examples
     --------
@@ -44,7 +45,7 @@ def season_estimates(
             result.groups[name] = (
                 _Counts(replace(season, catch={name: catch}), level, options).estimates().unmarked
             )
-    marks = float(np.nansum(season.marked))
+    marks = float(np.nansum(season.marked)) if released is None else released
     result.population = {method: each.rescaled(plus=marks) for method, each in result.unmarked.items()}
     return result
 

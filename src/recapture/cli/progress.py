@@ -11,7 +11,7 @@ LOG_SECONDS = 5
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
-    """Yield a function of a stage and the share of it done: a bar on a terminal, and a line now and then in a log."""
+    """Yield a function of a stage and its share done: a bar on a terminal, a line now and then in a log."""
     due = time.monotonic() + QUIET_SECONDS
     bar = None
 

@@ -51,6 +51,8 @@ def read_grids(source: Source, sheet: str | None = None) -> list[Grid]:
         content = _content(source)
         if content.startswith(_WORKBOOK_SIGNATURES):
             return _from_workbook(content, str(source), sheet)
+        if content.startswith(b"\x89HDF"):
+            raise InputError("This is a saved fit. Give the table that it was fitted to.", str(source))
         grid = _from_text(content, str(source))
     if sheet is not None:
         raise InputError("This is not a workbook, so it has no sheets. Leave out --sheet.", grid.source)

@@ -120,8 +120,8 @@ class Assembly:
         crowded = (gear * self._ceiling > 1) & (gear * rough > MOST_WITH_EXTRA_GEAR) & ~held
         if crowded.any():
             raise InputError(
-                f"With the extra gear of {self.survey.named(crowded)}, the chance of capture could pass 1. Divide "
-                f"the gear column by {self.survey.gear.max():g}, so that the most gear counts as 1."
+                f"With the extra gear of {self.survey.named(crowded)}, the chance of capture could pass 1. "
+                f"Divide the gear column by {self.survey.gear.max():g}, so that the most gear counts as 1."
             )
         return np.asarray(np.minimum(rough, 0.9 / np.maximum(gear, 1)))
 
@@ -131,8 +131,8 @@ class Assembly:
         counts[:, : survey.recaptured.shape[1]] = survey.recaptured
         if (impossible := survey.trials & ((counts > 0) & (self.exposure == 0)).any(axis=1)).any():
             raise InputError(
-                f"Marks of {survey.named(impossible)} were recaptured when the trap was not fishing. Correct the "
-                "lags, or give the effort of the strata in which they were caught."
+                f"Marks of {survey.named(impossible)} were recaptured when the trap was not fishing. "
+                "Correct the lags, or give the effort of the strata in which they were caught."
             )
         used: Mask = ~np.isnan(counts[trials]) & (self.exposure[trials] > 0)
         recovery = self.recovery[trials][used]

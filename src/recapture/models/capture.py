@@ -52,10 +52,10 @@ class LogitCapture(Part):
     standardise: bool = True
     weekly_correlation: float = 0.9
     capture_level: Normal = prior(Normal(-3.3, 2), "the usual logit of capture probability")
-    capture_slope: Normal = prior(Normal(0, 0.5), "a covariate's effect on that logit")
-    capture_season: SdPrior = prior(Exponential(1.5), "the sd of that logit between seasons")
-    capture_drift: SdPrior | None = prior(Exponential(1.8, 0.3), "the sd of its drift through a season")
-    capture_noise: SdPrior = prior(Exponential(0.7), "the sd of its noise from stratum to stratum")
+    capture_slope: Normal = prior(Normal(0, 0.5), "a covariate's effect on the capture logit")
+    capture_season: SdPrior = prior(Exponential(1.5), "the sd of the capture logit between seasons")
+    capture_drift: SdPrior | None = prior(Exponential(1.8, 0.3), "the sd of the capture logit's drift")
+    capture_noise: SdPrior = prior(Exponential(0.7), "the sd of the capture logit's noise")
 
     def describe(self) -> str:
         text = "The logit of capture probability varies from stratum to stratum about a common level"
@@ -85,6 +85,6 @@ class LogitCapture(Part):
             trend += slope * (values - values.mean())
         if self.capture_drift:
             sd = field.sd(self, "capture_drift")
-            trend += field.autoregression(survey.correlations(self.weekly_correlation), sd)
+            trend = field.autoregression(survey.correlations(self.weekly_correlation), sd, trend)
         field.by_stratum["capture_trend"] = trend
         return field.normal(trend, field.sd(self, "capture_noise"))

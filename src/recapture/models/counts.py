@@ -102,8 +102,11 @@ class Counts:
             intervals=indices(self._intervals),
             bounds=np.ascontiguousarray(self._bounds),
             factors=indices(first[kind] + place),
-            **{
-                f"{level}_starts": starts_of(whole[f"{level}_sizes"]) for level in ("term", "count", "sample")
-            },
-            **{name: whole[name].astype(float) for name in ("weights", "counts", "released", "missed")},
+            term_starts=starts_of(whole["term_sizes"]),
+            weights=whole["weights"].astype(float),
+            count_starts=starts_of(whole["count_sizes"]),
+            counts=whole["counts"].astype(float),
+            sample_starts=starts_of(whole["sample_sizes"]),
+            released=whole["released"].astype(float),
+            missed=whole["missed"].astype(float),
         )

@@ -83,7 +83,7 @@ def extrapolations(columns: dict[str, Floats], survey: Survey, tested: Mask) -> 
             outside = survey.counted & ((values < values[tested].min()) | (values > values[tested].max()))
             if outside.any():
                 warnings.append(
-                    f"In {survey.named(outside)}, {name} is outside the range that the trials covered, so its "
-                    "effect on capture is extrapolated."
+                    f"In {survey.named(outside)}, {name} is outside the range that the trials covered, so "
+                    "its effect on capture is extrapolated."
                 )
     return warnings

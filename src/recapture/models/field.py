@@ -91,7 +91,7 @@ class Sd(NamedTuple):
 
 
 class Field:
-    """A model under construction. Every unknown is defined given earlier ones, so the prior stays normalised."""
+    """A model in the making. Each unknown is defined given earlier ones, so the prior stays normalised."""
 
     def __init__(self) -> None:
         self.size = 0
@@ -149,12 +149,15 @@ class Field:
         self.counts.multinomial(scaled, cut, np.zeros(len(cut)), ceilings[cut], [share[cut]])
         return unknowns
 
-    def autoregression(self, correlations: Floats, sd: Sd) -> Linear:
-        """A stationary AR(1) about 0, given each value's correlation with the one before; 0 starts afresh."""
+    def autoregression(self, correlations: Floats, sd: Sd, mean: Linear | ArrayLike = 0) -> Linear:
+        """A stationary AR(1), given each value's correlation with the one before; 0 starts afresh.
+
+        Giving the `mean` here, and not adding it afterwards, leaves the sampler fewer links to work through.
+        """
         values = self.flat(len(correlations))
-        before = values[np.maximum(np.arange(len(values)) - 1, 0)]
-        correlations = np.concatenate([[0], correlations[1:]])
-        self.near_zero(values - before * correlations, sd.times(np.sqrt(1 - correlations**2)))
+        departures, correlations = values - mean, np.concatenate([[0], correlations[1:]])
+        before = departures[np.maximum(np.arange(len(values)) - 1, 0)]
+        self.near_zero(departures - before * correlations, sd.times(np.sqrt(1 - correlations**2)))
         return values
 
     def second_order_walk(self, count: int, first_two: Normal, sd: Sd) -> Linear:

@@ -47,7 +47,8 @@ class Groups(Part):
     """Each catch column is a group, except that `clipped` and `unclipped` make a hatchery and a wild one.
 
     `clip_shares` pairs a column suffix, or "" for any, with the share of hatchery fish that is clipped.
-    `starts_after` pairs a group with the last stratum without it. No fish pass outside `run_start` to `run_end`.
+    `starts_after` pairs a group with the last stratum without it. No fish pass before `run_start` or
+    after `run_end`.
     """
 
     clip_shares: tuple[tuple[str, float], ...] = ()
@@ -87,8 +88,8 @@ class Groups(Part):
         for column, counts, possible in zip(survey.catch, catch, (shares > 0) @ present, strict=True):
             if (stray := ~possible & (counts > 0)).any():
                 warnings.append(
-                    f"{counts[stray].sum():,.0f} {column} fish were counted in {survey.named(stray)}, when you "
-                    "said that none pass. They are not in the totals."
+                    f"{counts[stray].sum():,.0f} {column} fish were counted in {survey.named(stray)}, "
+                    "when you said that none pass. They are not in the totals."
                 )
             counts[~possible] = np.nan
         caught = np.nansum(list(survey.catch.values()), axis=0), np.nansum(catch, axis=0)

@@ -130,8 +130,8 @@ def _side_study(text: str, model: str) -> Beta:
         came.strip().isdecimal() and followed.strip().isdecimal() and 0 < int(came) < int(followed) + extra
     ):
         raise InputError(
-            f"--available is '{text}'. Write the fish that came by the trap over those followed, as in 40/66: "
-            f"at least one, and {'no more' if extra else 'fewer'} than were followed."
+            f"--available is '{text}'. Write the fish that came by the trap over those followed, as in "
+            f"40/66: at least one, and {'no more' if extra else 'fewer'} than were followed."
         )
     return Beta(int(came) + extra, int(followed) - int(came) + extra)
 

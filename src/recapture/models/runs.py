@@ -47,7 +47,8 @@ class CurveRun(Part):
         return np.isin(np.arange(len(survey)), after) & ~np.isin(np.arange(len(survey)), survey.starts)
 
     def _jumping(self) -> str:
-        return f" It may jump after {', '.join(self.jump_after)}." if self.jump_after else ""
+        strata = "strata" if len(self.jump_after) > 1 else "stratum"
+        return f" The run may jump after {strata} {', '.join(self.jump_after)}." if self.jump_after else ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +61,10 @@ class SplineRun(CurveRun):
     run_noise: SdPrior = prior(GammaPrecision(1, 0.05), "the sd of log run size about the spline")
 
     def describe(self) -> str:
-        return "Log run size is a cubic P-spline with a knot every four strata, plus noise." + self._jumping()
+        return (
+            "Log run size is a P-spline with a knot every four strata, plus noise (Bonner and Schwarz 2011)."
+            + self._jumping()
+        )
 
     def log_sizes(self, field: Field, survey: Survey, census: Census, capture_noise: Linear) -> Linear:
         segment_of = np.cumsum(self._jumps(survey)) + survey.season_of

@@ -92,7 +92,7 @@ def _already_so(survey: Survey, marks: list[int], catch: list[int], options: Fit
 
 
 def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -> Survey:
-    """Refuse data that say nothing of the run, and leave out the seasons of which this model can say nothing."""
+    """Refuse data that say nothing of the run, and leave out seasons that this model cannot estimate."""
     known = [position for stratum, _ in model.marks.known_p for position in survey.positions(stratum)]
     estimated = survey.counted & ~np.isin(np.arange(len(survey)), known)
     needs_marks = np.bincount(survey.season_of, estimated) > 0
@@ -110,7 +110,7 @@ def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -
         if not (reason := _lack((season,), not borrows_run, needs and not borrows_capture)):
             kept.append(season)
             continue
-        problem = f"Season {season.name} has {reason}, and the {model.name} model cannot borrow that from the others."
+        problem = f"Season {season.name} has {reason}, and the {model.name} model cannot borrow that."
         if season.name == chosen:
             raise InputError(f"{problem} Use the smooth model.", season.source)
         warnings.append(f"{problem} It is left out.")

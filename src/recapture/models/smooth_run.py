@@ -10,7 +10,7 @@ from recapture.models.groups import Census
 from recapture.models.part import prior
 from recapture.models.priors import Exponential, Normal, SdPrior
 from recapture.models.runs import CurveRun
-from recapture.models.splines import basis_size, even_knots, spline
+from recapture.models.splines import even_knots, spline
 from recapture.models.survey import Survey
 
 USUAL_SEASON_DAYS = 34 * 7
@@ -31,19 +31,21 @@ class SmoothRun(CurveRun):
     borrows = True
     weekly_correlation: float = 0.6
     run_level: Normal = prior(Normal(5, 5), "log fish a week at mid-season")
-    run_tilt: Normal = prior(Normal(0, 1), "its rise from the middle to the end")
-    run_hump: Normal = prior(Normal(-3, 1), "its quadratic change from the middle to either end")
-    run_jump: Normal = prior(Normal(0, 3), "the size of a jump")
-    run_curve: SdPrior = prior(Exponential(2), "the sd of its slow departures from the hump")
+    run_tilt: Normal = prior(Normal(0, 1), "log run size's rise from the middle to the end")
+    run_hump: Normal = prior(Normal(-3, 1), "its quadratic change from the middle to an end")
+    run_jump: Normal = prior(Normal(0, 3), "a jump in log run size")
+    run_curve: SdPrior = prior(Exponential(2), "the sd of the spline about the quadratic")
     run_pulse: SdPrior = prior(Exponential(3, 0.6), "the sd of pulses that last a week or two")
-    run_noise: SdPrior = prior(Exponential(1.5, 0.1), "the sd of its noise from stratum to stratum")
+    run_noise: SdPrior = prior(Exponential(1.5, 0.1), "the sd of log run size's noise")
     season_size: SdPrior = prior(Exponential(3), "the sd of log run size between seasons")
     season_tilt: SdPrior = prior(Exponential(3), "the sd of the tilt between seasons")
 
     def describe(self) -> str:
         return (
-            "Log run size is a hump, plus a slow curve, pulses and noise that all return to it where nobody "
-            "fished. A passing dip in capture goes with a rise in the run, as in a flood." + self._jumping()
+            "Log run size is a quadratic in time, plus three terms that fade where nobody fished: a cubic "
+            f"spline with a knot every {KNOT_DAYS} days, autoregressive pulses (correlation "
+            f"{self.weekly_correlation:g} a week apart), and noise.{self._jumping()} A passing dip in "
+            "capture is taken to come with an equal rise in the run, as in a flood."
         )
 
     def log_sizes(self, field: Field, survey: Survey, census: Census, capture_noise: Linear) -> Linear:
@@ -59,27 +61,30 @@ class SmoothRun(CurveRun):
         day, season, jumps = survey.day[present], survey.season_of[present], self._jumps(survey)[present]
         first, last = day.min() - survey.stratum_days / 2, day.max() + survey.stratum_days / 2
         # A short table is taken for part of a run, not for a whole one squeezed.
-        time = (2 * day - first - last) / max(last - first, USUAL_SEASON_DAYS)
+        half, days = max(last - first, USUAL_SEASON_DAYS) / 2, day - (first + last) / 2
+        intervals = int(np.ceil((last - first) / KNOT_DAYS))
+        knots = even_knots(-KNOT_DAYS * intervals / 2, KNOT_DAYS * intervals / 2, intervals)
+        # With these coefficients a cubic spline is exactly the quadratic hump.
+        time, squared = knots[2:-2] / half, (knots[2:-2] ** 2 - KNOT_DAYS**2 / 3) / half**2
         level, tilt, hump = (
             field.draw(field.use(self, name)) for name in ("run_level", "run_tilt", "run_hump")
         )
+        coefficients = field.autoregression(
+            np.full(len(time), KNOT_CORRELATION),
+            field.sd(self, "run_curve"),
+            level + tilt * time + hump * squared,
+        )
+        mean = spline(coefficients, knots, days)
         if len(survey.seasons) > 1:
             each = np.zeros(len(survey.seasons))
-            level += field.autoregression(each + SEASON_CORRELATION, field.sd(self, "season_size"))[season]
-            tilt = field.normal(tilt + each, field.sd(self, "season_tilt"))[season]
+            mean += field.autoregression(each + SEASON_CORRELATION, field.sd(self, "season_size"))[season]
+            mean += field.normal(each, field.sd(self, "season_tilt"))[season] * (days / half)
 
-        intervals = int(np.ceil((last - first) / KNOT_DAYS))
-        knots = even_knots(-KNOT_DAYS * intervals / 2, KNOT_DAYS * intervals / 2, intervals)
-        coefficients = field.autoregression(
-            np.full(basis_size(knots), KNOT_CORRELATION), field.sd(self, "run_curve")
-        )
-        curve = spline(coefficients, knots, day - (first + last) / 2)
         continues = ~jumps & (np.diff(season, prepend=-1) == 0)
         pulses = field.autoregression(
             survey.correlations(self.weekly_correlation)[present] * continues, field.sd(self, "run_pulse")
         )
-        steps = self._steps(field, jumps, continues)
-        return Linear.of(level + tilt * time + hump * time**2 + curve + pulses + steps)
+        return mean + pulses + self._steps(field, jumps, continues)
 
     def _steps(self, field: Field, jumps: Mask, continues: Mask) -> Linear:
         """Each stratum's share of the jumps before it in its season."""

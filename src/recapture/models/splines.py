@@ -1,4 +1,4 @@
-"""B-splines. SciPy has them, and the tests hold us to its values, but importing them takes as long as a fit."""
+"""B-splines. The tests hold us to SciPy's, which take as long to import as a fit does to run."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ def basis_size(knots: Floats, degree: int = 3) -> int:
 
 
 def spline(coefficients: Linear, knots: Floats, x: Floats, degree: int = 3) -> Linear:
-    """The spline's values at x, by de Boor's recursion. `knots` includes the `degree` outer ones at each end."""
+    """The values at x, by de Boor's recursion. `knots` includes the `degree` outer ones at each end."""
     span = np.clip(np.searchsorted(knots, x, side="right") - 1, degree, basis_size(knots, degree) - 1)
     basis = np.ones((len(x), 1))
     for order in range(1, degree + 1):

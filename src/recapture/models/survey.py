@@ -93,7 +93,7 @@ class Survey:
         return slice(int(self.starts[season]), int(self.starts[season + 1]))
 
     def correlations(self, weekly: float) -> Floats:
-        """Each stratum's correlation with the one before, given that a week apart; 0 where a season starts."""
+        """Each stratum's correlation with the one before; 0 where a season starts."""
         correlations = np.full(len(self), weekly ** (self.stratum_days / 7))
         correlations[self.starts[:-1]] = 0
         return correlations
@@ -155,7 +155,7 @@ class Survey:
         return Survey(tuple(replace(s, effort=effort[self.span(n)]) for n, s in enumerate(self.seasons)))
 
     def reaching(self, label: str, before: bool = False) -> "Survey":
-        """With unfished strata added after, or `before`, the seasons that `label` is meant for, to include it."""
+        """With unfished strata added after, or `before`, each season that `label` is for, up to it."""
         numbers, stratum = self._named(label)
         seasons = list(self.seasons)
         if isinstance(seasons[0].strata[0], date):
@@ -168,7 +168,7 @@ class Survey:
 def _days_outside(season: Season, label: str) -> float:
     """From a dated season to the stratum that holds a date; negative if that comes first."""
     first, days = season.strata[0], set(date_readings(label).values())
-    place = (days.pop() - first).days // season.stratum_days if len(days) == 1 else season.index(label)  # type: ignore[operator, union-attr]
+    place = (days.pop() - first).days // season.stratum_days if len(days) == 1 else season.index(label)  # type: ignore[operator]
     return float(min(place, 0) + max(place + 1 - len(season), 0)) * season.stratum_days
 
 

@@ -100,7 +100,7 @@ class FreeTravel(Travel):
 
 @dataclass(frozen=True, kw_only=True)
 class LogNormalTravel(Travel):
-    """Travel time is log-normal, in strata. No fish was recaptured at a lag beyond the table's last column."""
+    """Travel time is log-normal, in strata. Lags beyond the table's last column count as observed zeros."""
 
     travel_median: Normal = prior(Normal(0.5, 2), "the usual log of the median travel time")
     travel_spread: Normal = prior(Normal(-0.5, 1), "the usual log of the sd of log travel time")
@@ -137,6 +137,6 @@ class LogNormalTravel(Travel):
 
         def shares(draws: Floats) -> Floats:
             mean, sd = draws[:, means.unknowns, None], np.exp(draws[:, log_sds.unknowns, None])
-            return np.diff(ndtr((edges[: columns + 1, None] - mean) / sd), axis=2)
+            return np.asarray(np.diff(ndtr((edges[: columns + 1, None] - mean) / sd), axis=2))
 
         return Journeys([factor.reshape(-1, lags)], shares)

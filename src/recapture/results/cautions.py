@@ -21,10 +21,11 @@ VAGUE = 10
 
 def unconverged(diagnostics: Diagnostics, options: ChainOptions) -> Iterator[str]:
     if not diagnostics.converged:
+        scant = "The data may be too few for this model: try a simpler one, or firmer priors"
         yield (
             f"The chains have not converged (R-hat up to {diagnostics.max_rhat:.3f}; "
             f"{diagnostics.min_ess:,.0f} effective draws of {diagnostics.slowest}). Do not report these "
-            f"numbers. {'Leave out --draws, or raise it' if options.draws else 'The data may be too few for this model: try a simpler one, or firmer priors'}."
+            f"numbers. {'Leave out --draws, or raise it' if options.draws else scant}."
         )
 
 
@@ -92,7 +93,7 @@ def _independent_strata(fit: Fit) -> Iterator[str]:
         )
     lost = np.isnan(fit.draws.get("group_unmarked", fit.draws["unmarked"][:, :, None])[0, 0]).any(axis=0)
     if (partly := lost & ~missing).any():
-        yield f"In {survey.named(partly)} some group has no known catch, and this model leaves it out of the total."
+        yield f"In {survey.named(partly)} a group has no known catch: this model leaves it out of the total."
     if (empty := survey.counted & (np.nansum(list(survey.catch.values()), axis=0) == 0)).any():
         yield (
             f"Nothing was caught in {survey.named(empty)}, which this model takes to mean that no fish "

@@ -32,7 +32,7 @@ class Catalogue:
         return f"total_{kind}" + f"[{self.survey.seasons[season].name}]" * (len(self.survey.seasons) > 1)
 
     def totals(self, draws: Mapping[str, Floats]) -> dict[str, Quantity]:
-        totals = {}
+        totals: dict[str, Quantity] = {}
         for season in range(len(self.survey.seasons)):
             span = self.survey.span(season)
             unmarked, moments = add_up(draws["unmarked"][..., span]), self.moments[span].min()
@@ -70,7 +70,7 @@ class Catalogue:
         survey = assembly.survey
         counts = np.nan_to_num(survey.recaptured) * survey.trials[:, None]
         recaptured = np.bincount(assembly.recovery[:, : counts.shape[1]].ravel(), counts.ravel(), len(survey))
-        weight = recaptured + 1
+        weight = recaptured + 1.0
         if isinstance(capture, BetaCapture):
             weight = np.bincount(capture.units(survey), recaptured)[capture.units(survey)] + capture.capture.a
         certain = (np.nansum(assembly.census.catch, axis=0) == 0) | ~np.isnan(assembly.known_p)

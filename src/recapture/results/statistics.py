@@ -1,6 +1,7 @@
 """Summaries of draws, for many quantities at once."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from recapture.arrays import Floats
 from recapture.sampler.convergence import bulk_size_and_rhat, quantile_size
 from recapture.summary import Summary
 
-# Tail indices past which draws cannot estimate a mean (Vehtari et al. 2024), and past which no variance exists.
+# Tail indices past which draws cannot estimate a mean, and past which no variance exists.
 HEAVY_FOR_MEAN, HEAVY_FOR_SD = 0.7, 0.5
 _MODE_BINS = 200
 _VALUES_AT_ONCE = 200_000
@@ -26,7 +27,7 @@ def interval_of(draws: Floats, level: float, axis: int | tuple[int, ...] = (0, 1
 
 
 def summarise(draws: Floats, level: float = 0.95, moments: float = np.inf) -> Summary:
-    """Summarise one quantity's (chain, draw) values. Its mean is left out if `moments` is below 1, its sd below 2."""
+    """Summarise (chain, draw) values. The mean is left out if `moments` is below 1, and the sd below 2."""
     size, rhat = bulk_size_and_rhat(draws[None])
     return summarise_all(draws[None], level, np.array([moments]), size, rhat)[0]
 
@@ -49,7 +50,7 @@ def summarise_all(draws: Floats, level: float, moments: Floats, size: Floats, rh
     tail = tail_index(ordered)
     with np.errstate(over="ignore"):
         mean, sd = ordered.mean(axis=1), ordered.std(axis=1, ddof=1)
-    columns = [
+    columns: list[Any] = [
         np.where((moments >= 1) & (tail < HEAVY_FOR_MEAN), mean, np.nan),
         np.where((moments >= 2) & (tail < HEAVY_FOR_SD), np.where(np.isnan(rhat), 0 * sd, sd), np.nan),
         median,

@@ -22,12 +22,12 @@ class Goal:
     totals: int = 4000
     others: int = 1000
     rhat: float = 1.01
-    burn_in: int = 400
+    burn_in: int = 300
 
 
 @dataclass(frozen=True)
 class Diagnostics:
-    """`iterations` and `burn_in` are per chain. `slowest` names the quantity with the fewest effective draws."""
+    """`iterations` and `burn_in` are per chain. `slowest` is the quantity that has `min_ess`."""
 
     converged: bool
     min_ess: float
@@ -54,10 +54,11 @@ class Mixing:
     def of(quantities: Mapping[str, Quantity], executor: Executor | None = None) -> "Mixing":
         # A stratum that a model cannot estimate is NaN in every draw, and so counts as constant.
         draws = [np.zeros_like(q.draws) if np.isnan(q.draws[0, 0]) else q.draws for q in quantities.values()]
-        each = executor.map if executor else map
-        size, rhat = zip(
-            *each(lambda batch: bulk_size_and_rhat(np.stack(draws[batch])), batches(draws)), strict=True
-        )
+
+        def of_batch(batch: slice) -> tuple[Floats, Floats]:
+            return bulk_size_and_rhat(np.stack(draws[batch]))
+
+        size, rhat = zip(*(executor.map if executor else map)(of_batch, batches(draws)), strict=True)
         return Mixing(tuple(quantities), np.concatenate(size), np.concatenate(rhat))
 
     def shortfall(self, goal: Goal) -> float:

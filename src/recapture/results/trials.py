@@ -118,11 +118,16 @@ class TrialPredictions:
             )
         for trial in [outliers[self.score[outliers].argmin()]] if many else outliers:
             label, expected = survey.labels[self.positions[trial]], self.expected[trial]
+            place = self.positions[trial]
+            share = self.fit.share(
+                np.arange(len(survey)) == place, survey.seasons[survey.season_of[place]].name
+            )
+            stake = f"That stratum makes up {share:.0%} of the total. " * (share > 0.1 and not survey.lagged)
             yield (
                 f"The trial in stratum {label} is {'the worst' if many else 'an'} outlier: "
                 f"{self.recaptured[trial]:,.0f} of {self.marked[trial]:,.0f} marks were recaptured, "
-                f"where the other trials predict about {expected:,.{int(expected < 3)}f}. Check its record, "
-                f"and if the trial went wrong, leave it out with --drop-marks {label}."
+                f"where the other trials predict about {expected:,.{int(expected < 3)}f}. {stake}Check its "
+                f"record, and if the trial went wrong, leave it out with --drop-marks {label}."
             )
 
     def __repr__(self) -> str:

@@ -78,7 +78,7 @@ class Chains:
 
     @property
     def stalled(self) -> bool:
-        """Whether some chain has hardly moved since warm-up. R-hat cannot see that if they all stand together."""
+        """Whether some chain has hardly moved since warm-up: R-hat misses that if all stand together."""
         return any((pack.accepted < pack.tried / 50).any() for pack in self.packs)
 
     @property
@@ -88,6 +88,12 @@ class Chains:
     def warm_up(self, iterations: int) -> Iterator[float]:
         """Adapt the guide, the warp and the step. Yields the share that is done."""
         size, done = self.guide.size, 0
+        # A chain that was started where no move is accepted is drawn in toward the guide until one is.
+        for pack in self.packs:
+            for _ in range(min(iterations, 30)):
+                if not (stuck := pack.advance(self.target, self.tuning, 1).acceptance[0] < 1e-3).any():
+                    break
+                pack.state.position[:, stuck] /= 2
         for window, share in enumerate(WINDOWS):
             if not (length := round(share * iterations)):
                 continue
@@ -141,7 +147,7 @@ class Chains:
     def _near_mode(self, posterior: Posterior) -> Target:
         """Climb from the model's guess: chains that fall from far away overshoot a sharp posterior.
 
-        The unknowns take Gauss-Newton steps, and the sds follow the signs of the gradient at the guide's mean.
+        Unknowns take Gauss-Newton steps, and sds follow the signs of the gradient at the guide's mean.
         Each has a longest stride, which halves whenever it turns back.
         """
         guide, pack, size = self.guide, self.packs[0], self.guide.size
@@ -178,7 +184,7 @@ class Chains:
             self.packs[chain // WIDTH].state.values[places[known], chain % WIDTH] = start[known]
 
     def _tune(self, by_chain: Floats, blocks: list[Block]) -> None:
-        """The energy error grows as the step squared. The worst chain counts extra, so that none is left stuck."""
+        """The energy error grows as the step squared. The worst chain counts extra, lest it stick."""
         acceptance = np.clip((3 * by_chain.mean() + by_chain.min()) / 4, 0.01, 0.995)
         error, wanted = (NormalDist().inv_cdf(rate / 2) for rate in (acceptance, ACCEPTANCE))
         steps = self.tuning.steps * np.clip(np.sqrt(error / wanted), 0.7, 2)

@@ -87,4 +87,4 @@ def bulk_size_and_rhat(draws: Floats) -> tuple[Floats, Floats]:
 
 def quantile_size(draws: Floats, quantiles: Floats) -> Floats:
     """The effective sample size for each quantity's given quantile."""
-    return effective_size(split(draws <= quantiles[:, None, None]).astype(np.float32))
+    return effective_size(split((draws <= quantiles[:, None, None]).astype(np.float32)))

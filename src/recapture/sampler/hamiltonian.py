@@ -21,8 +21,8 @@ MOST_HALVINGS, BAND = 3, 16.0
 class Warp(NamedTuple):
     """White values to standard deviations, shaped like their posterior.
 
-    With t = mixing @ white and v = centre + scale (t + skew (sqrt(1 + t^2) - 1)), sd = lower + knee log(1 + e^v):
-    the sd moves on a log scale below its knee, and on a linear one above.
+    With t = mixing @ white and v = centre + scale (t + skew (sqrt(1 + t^2) - 1)), the sd is
+    lower + knee log(1 + e^v): it moves on a log scale below its knee, and on a linear one above.
     """
 
     mixing: Floats
@@ -33,7 +33,7 @@ class Warp(NamedTuple):
 
 
 class Target(NamedTuple):
-    """The posterior, with unknowns in the factor's order and the rows' normaliser among the variances' terms."""
+    """The posterior, with unknowns in the factor's order and the rows' normaliser in `variances`."""
 
     rows: Rows
     variances: Variances
@@ -45,7 +45,7 @@ class Target(NamedTuple):
 
 
 class Work(NamedTuple):
-    """Scratch lanes. `values` holds the unknowns as the model sees them, -1, and each sd less its lower bound."""
+    """Scratch lanes. `values` holds the unknowns as the model sees them, -1, and each sd less its floor."""
 
     expectation: density.Expectation
     factor: Floats
@@ -66,9 +66,9 @@ class State(NamedTuple):
 class Moves(NamedTuple):
     """The random part of some iterations, and what came of them.
 
-    A move is `steps` rotations by an angle with this `sine`; `chances` holds two uniforms for it. `momenta` is
-    used up. `outcomes` receives each move's log acceptance ratio, and the strain at its start: the squared
-    length of the force that the guide leaves over.
+    A move is `steps` rotations by an angle with this `sine`; `chances` holds two uniforms for it.
+    `momenta` is used up. `outcomes` receives each move's log acceptance ratio, and the strain at its
+    start: the squared length of the force that the guide leaves over.
     """
 
     steps: Integers
@@ -114,7 +114,7 @@ def _log_variance_prior(variances: Variances, warp: Warp, size: int, position: V
 
 @helper
 def _evaluate(target: Target, work: Work, with_value: bool) -> Lanes:
-    """The log density at `work.position`; sets the values there, and the force that Normal(0, 1) leaves over."""
+    """The log density at `work.position`; sets the values, and the force that Normal(0, 1) leaves over."""
     position, force, x, values = view(work.position), view(work.force), view(work.x), view(work.values)
     factor, precisions, precision_gradient = (
         view(work.factor),
@@ -189,9 +189,9 @@ def _chance_of_band(strain: Lanes, low: Lanes, high: Lanes) -> Lanes:
 def advance(target: Target, work: Work, state: State, moves: Moves, thin: int, draws: Floats) -> None:
     """Make the moves, and put the values after every `thin`-th in `draws`.
 
-    Where the guide fits badly, steps of the usual size would all be rejected and the chain would stick. So each
-    chain draws, with odds that grow with its strain, a number of times to halve the step; all four use the
-    largest. Acceptance allows for the chance of the same draw from the far end, which keeps the move exact.
+    Where the guide fits badly, steps of the usual size would all be rejected and the chain would stick.
+    So each chain draws, with odds that grow with its strain, a number of times to halve the step; all four
+    use the largest. Acceptance allows for the chance of the same draw from the far end, so it stays exact.
     """
     position, force, proposal, pull = (
         view(state.position),

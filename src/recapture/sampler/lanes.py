@@ -2,17 +2,20 @@
 
 Chains of one model do the same arithmetic in the same order, so a processor's vector instructions can run
 four for about the price of one. `Lanes` has the usual operators, and mixes with plain numbers; `view` reads
-an array whose last axis is the chain as a flat sequence of `Lanes`. Compiled code only.
+an array whose last axis is the chain as a flat sequence of `Lanes`.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from recapture.arrays import Floats
 
 WIDTH = 4
 Lanes: TypeAlias = Any
@@ -33,6 +36,14 @@ def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
     options = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, njit(**options)(function))
+
+
+def lanes(*shape: int) -> Floats:
+    """Zeros with a last axis for the chains, aligned so that no vector straddles two cache lines."""
+    size = int(np.prod(shape)) * WIDTH
+    memory = np.zeros(size + WIDTH)
+    skip = -memory.ctypes.data // memory.itemsize % WIDTH
+    return memory[skip : skip + size].reshape(*shape, WIDTH)
 
 
 class LanesType(types.Type):  # type: ignore[misc]

@@ -7,9 +7,10 @@ import numpy as np
 
 from recapture.arrays import Floats
 from recapture.sampler import hamiltonian
-from recapture.sampler.guide import Guide, lanes, new_expectation
+from recapture.sampler.guide import Guide
 from recapture.sampler.hamiltonian import Moves, State, Target, Work
-from recapture.sampler.lanes import WIDTH
+from recapture.sampler.information import new_expectation
+from recapture.sampler.lanes import WIDTH, lanes
 from recapture.sampler.posterior import indices
 from recapture.sampler.warp import unwarp
 

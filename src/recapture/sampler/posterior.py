@@ -38,8 +38,8 @@ class Likelihood(NamedTuple):
     exponential of each unknown in `logs`; and, for each pair (mean, log sd) of unknowns in `intervals`, the
     Normal probability between `bounds`.
 
-    Counts come in samples. A sample with `released` above 0 is multinomial, and `missed` of its fish were in
-    none of its counts. In any other sample the counts are Poisson. Each `*_starts` array slices the level below.
+    Counts come in samples. A sample with `released` above 0 is multinomial, and `missed` of its fish were
+    in none of its counts. In any other the counts are Poisson. Each `*_starts` array slices the level below.
     """
 
     logits: Integers

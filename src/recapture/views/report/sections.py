@@ -88,7 +88,10 @@ def checks(found: Checks) -> Section:
 def classical(fit: Fit) -> Section:
     """The classical estimates from the data that the fit used, beside the fit's own."""
     options, level = PoolingOptions(marks_exposed=fit.model.marks.exposed), fit.options.level
-    results = [season_estimates(season, level, options) for season in fit.survey.seasons]
+    setup = fit.assembly.setup
+    results = [
+        season_estimates(setup.survey.seasons[n], level, options, setup.released[n]) for n in setup.reported
+    ]
     span = f"{words.percent(level)} interval"
     ignored = {
         "marked fish that never come by": fit.model.marks.available,

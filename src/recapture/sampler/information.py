@@ -1,0 +1,92 @@
+"""What the counts say of the unknowns, as a Gaussian: their expected information, and their score."""
+
+import numpy as np
+
+from recapture.arrays import Floats, Integers
+from recapture.sampler import hamiltonian
+from recapture.sampler.density import Expectation, Shear
+from recapture.sampler.lanes import WIDTH, lanes
+from recapture.sampler.posterior import Likelihood, factor_count, indices, owners, starts_of
+from recapture.sampler.sparsity import pairs_within, spread
+
+# A link between two unknowns is left out of the guide if its information is below this.
+WEAK = 0.05
+
+
+def new_expectation(model: Likelihood) -> Expectation:
+    factors = factor_count(model)
+    return Expectation(
+        lanes(factors), lanes(2 * len(model.intervals)), lanes(len(model.weights)), lanes(factors)
+    )
+
+
+def no_shear(model: Likelihood) -> Shear:
+    return Shear(indices(np.zeros(len(model.logs))), *np.zeros((3, len(model.logs))))
+
+
+def average_over(draws: Floats, model: Likelihood) -> Expectation:
+    """The likelihood's working values, averaged over (draw, value, lane)."""
+    sums = new_expectation(model)
+    hamiltonian.add_expectations(model, no_shear(model), draws, new_expectation(model), sums)
+    per_draw = np.full(WIDTH, 1 / (WIDTH * len(draws)))
+    return Expectation(*(total @ per_draw for total in sums))
+
+
+class Information:
+    """There is a Gaussian row for each count, and one for each sample's missed fish.
+
+    `first` and `second` list the links between unknowns that the guide keeps, each unknown's own included.
+    Cells that expect almost no fish, as at long lags, would otherwise fill the factor and tell it nothing.
+    """
+
+    def __init__(self, model: Likelihood, start: Floats) -> None:
+        self.model, self.size = model, len(start)
+        # A slope is a factor's derivative in one unknown; an interval has two.
+        unknown_of_slope = np.concatenate([model.logits, model.logits, model.logs, model.intervals.ravel()])
+        widths = np.where(np.arange(factor_count(model)) < len(unknown_of_slope) - model.intervals.size, 1, 2)
+        use, offset = spread(widths[model.factors])
+        slope = starts_of(widths)[model.factors[use]] + offset
+        term = owners(model.term_starts)[use]
+        self.count_of_term, self.sample_of_count = owners(model.count_starts), owners(model.sample_starts)
+        count = self.count_of_term[term]
+        closed = model.released[self.sample_of_count[count]] > 0
+        self.slope, self.term = np.concatenate([slope, slope[closed]]), np.concatenate([term, term[closed]])
+        self.sign = np.where(np.arange(len(self.term)) < len(term), 1.0, -1.0)
+        row = np.concatenate([count, len(model.counts) + self.sample_of_count[count[closed]]])
+        cells, self.cell = np.unique(row * self.size + unknown_of_slope[self.slope], return_inverse=True)
+        self.row, self.unknowns = np.divmod(cells, self.size)
+        self.pairs = a, b = pairs_within(starts_of(np.bincount(self.row)))
+        links, self.link = np.unique(self.unknowns[a] * self.size + self.unknowns[b], return_inverse=True)
+        self.ends = first, second = np.divmod(links, self.size)
+
+        guess = average_over(np.repeat(start[None, :, None], WIDTH, axis=2), model)
+        guess = guess._replace(terms=np.maximum(guess.terms, model.counts[self.count_of_term]))
+        self.kept = (first == second) | (abs(self._at(guess)[0]) > WEAK)
+        self.first, self.second = first[self.kept], second[self.kept]
+
+    def linearise(self, mean: Floats, average: Expectation) -> tuple[Floats, Floats]:
+        """The precision at each link that is kept, and each unknown's shift."""
+        information, score = self._at(average)
+        (first, second), own = self.ends, self.first == self.second
+        # What is left out is added to both ends, which keeps the matrix positive definite.
+        lost, precision = abs(information) * ~self.kept, information[self.kept]
+        precision[own] += (self._sum(first, lost) + self._sum(second, lost))[self.first[own]]
+        shift = self._sum(self.first, precision * mean[self.second])
+        return precision, score + shift + self._sum(self.second, ~own * precision * mean[self.first])
+
+    def _at(self, average: Expectation) -> tuple[Floats, Floats]:
+        """The information at every link, and each unknown's score."""
+        model = self.model
+        share, rest = np.split(average.factors[: 2 * len(model.logits)], 2)
+        slopes = np.concatenate([rest, -share, np.ones(len(model.logs)), average.slopes])
+        derivative = np.bincount(self.cell, self.sign * average.terms[self.term] * slopes[self.slope])
+        caught = np.bincount(self.count_of_term, average.terms, len(model.counts))
+        missed = model.released - np.bincount(self.sample_of_count, caught, len(model.released))
+        expected = np.maximum(np.concatenate([caught, missed]), 1e-100)
+        surprise = np.concatenate([model.counts, model.missed]) - expected
+        scaled = derivative / expected[self.row]
+        information = np.bincount(self.link, scaled[self.pairs[0]] * derivative[self.pairs[1]]).astype(float)
+        return information, self._sum(self.unknowns, scaled * surprise[self.row])
+
+    def _sum(self, unknowns: Integers, values: Floats) -> Floats:
+        return np.bincount(unknowns, values, self.size).astype(float)
