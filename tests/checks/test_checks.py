@@ -122,7 +122,10 @@ def test_every_design_expects_what_it_saw(shared, name, options):
 @pytest.mark.parametrize("model", ["smooth", "hierarchical", "stratified", "pooled"])
 def test_extreme_seasons_give_finite_checks_and_a_plot(table, model):
     extreme = table([0, 20, 0, 0, 1], [20, 20, 20, 0, 20], unmarked=[0, 15, 0, 0, 2])
-    for season, options in [(extreme, {}), (table([0] * 5, 0), {"known_p": {3: 1}})]:
+    for season, options in [
+        (extreme, {}),
+        (table([0] * 5, 0), {"known_p": dict.fromkeys(range(1, 6), 0.5) | {3: 1}}),
+    ]:
         checks = recapture.check(recapture.fit(season, model, **options, **QUICK))
         assert np.isfinite([checks.dic, checks.dic_variance, checks.score]).all()
         assert len(recapture.plots.checks(checks).axes) == 7

@@ -12,6 +12,9 @@ from recapture.sampler.convergence import quantile_size
 SHARES = np.array([0.025, 0.5, 0.975])
 # A reference's standard error, in units of sd over the root of its effective draws.
 ERRORS = np.array([4, 1.25, 4])
+# BTSPAS rounds U where we draw it, which shows in Conne's many small strata. This is what rounding adds to
+# the median, with its standard error, from long runs of our two JAGS models: `btspas_rounded` and `btspas`.
+ROUNDING = {"Conne, free": (155, 58)}
 TRINITY, JUMPS = "trinity-2003-chinook.csv", {"drop_marks": [41], "jump_after": [22, 39]}
 STEELHEAD = {"groups": ["wild_age0", "wild_age1", "hatchery_age1"], "starts_after": {"hatchery_age1": 11}}
 
@@ -81,7 +84,8 @@ def quantiles_and_errors(draws):
 def test_totals(fits, name, total, expected, sd, size):
     assert fits(name).converged
     found, errors = quantiles_and_errors(fits(name).quantity(f"total_{total}"))
-    z = (found - expected) / np.hypot(errors, ERRORS * sd / np.sqrt(size))
+    shift, shift_error = ROUNDING.get(name, (0, 0))
+    z = (found + shift - expected) / np.hypot(np.hypot(errors, shift_error), ERRORS * sd / np.sqrt(size))
     assert abs(z).max() < 3, (found, z)
 
 

@@ -99,9 +99,9 @@ def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -
     if reason := _lack(survey.seasons, True, needs_marks.any()):
         name = survey.seasons[0].name if len(survey.seasons) == 1 else None
         advice = " Fit it together with the trap's other seasons, without --alone." * (name is not None)
-        subject = "The table" if name is None else f"Season {name}"
+        subject = "There is" if name is None else f"Season {name} has"
         raise InputError(
-            f"{subject} has {reason}, so the run cannot be estimated.{advice}", survey.seasons[0].source
+            f"{subject} {reason}, so the run cannot be estimated.{advice}", survey.seasons[0].source
         )
     borrows_capture = not isinstance(model.capture, BetaCapture)
     borrows_run = isinstance(model.run, CurveRun) and model.run.borrows
