@@ -6,6 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+import typer
+
+import recapture
+from recapture.cli.main import app
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -39,3 +43,11 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_reference_lists_every_command_function_and_option_of_fit():
+    commands = typer.main.get_command(app).commands
+    flags = [flag for parameter in commands["fit"].params for flag in parameter.opts if flag.startswith("--")]
+    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    quoted = {word for span in re.findall(r"`(.+?)`", reference) for word in span.split()}
+    assert {*commands, *flags, *recapture.__all__} - quoted == set()
