@@ -1,4 +1,4 @@
-"""The one error that a user can cause."""
+"""The errors that a user can cause."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -20,6 +20,10 @@ class InputError(ValueError):
         place = [self.source, self.row and f"row {self.row}", self.column and f"column '{self.column}'"]
         where = ", ".join(part for part in place if part)
         return f"{where}: {self.problem}" if where else self.problem
+
+
+class NothingToEstimate(InputError):
+    """The counts say nothing of the run: there is no catch, or no recapture. No option is at fault."""
 
 
 def unknown(kind: str, name: object, choices: Iterable[object]) -> InputError:

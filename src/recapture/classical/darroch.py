@@ -13,7 +13,7 @@ from scipy.special import xlogy
 from recapture.arrays import Floats
 from recapture.classical.matrix import Matrix
 from recapture.classical.result import ChiSquare, DoesNotApply, Estimate
-from recapture.data.sheet import listed
+from recapture.grammar import listed
 
 MOST_STRATA = 400
 _TINY = 1e-9

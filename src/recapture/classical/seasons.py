@@ -13,8 +13,8 @@ from recapture.classical.result import ClassicalResult, DoesNotApply, Estimate, 
 from recapture.classical.two_samples import FEW_RECAPTURES, chapman_variance, two_samples
 from recapture.counting import LARGEST_COUNT
 from recapture.data.season import Season
-from recapture.data.sheet import listed
 from recapture.errors import check_level
+from recapture.grammar import listed
 from recapture.options.classical import PoolingOptions
 
 _DEFAULTS = PoolingOptions()

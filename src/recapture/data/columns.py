@@ -3,9 +3,10 @@
 import re
 from difflib import get_close_matches
 
-from recapture.data.sheet import Sheet, column_option, listed
+from recapture.data.sheet import Sheet, column_option
 from recapture.data.values import is_missing, key_of, number_readings
 from recapture.errors import InputError, unknown
+from recapture.grammar import listed
 from recapture.options.fields import quoted
 
 WEEKS = (

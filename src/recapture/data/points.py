@@ -7,9 +7,10 @@ import numpy as np
 
 from recapture.arrays import Floats
 from recapture.data.grid import Source
-from recapture.data.sheet import listed, read_sheet
+from recapture.data.sheet import read_sheet
 from recapture.data.values import date_readings, is_missing, key_of, number_readings
 from recapture.errors import InputError
+from recapture.grammar import listed
 from recapture.options.regression import SplineOptions
 
 MOST_POINTS, FEWEST_POINTS = 20_000, 4

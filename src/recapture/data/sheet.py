@@ -16,6 +16,7 @@ from recapture.data.grid import Grid, Source, read_grids
 from recapture.data.layout import Recogniser, find_layout, header_of
 from recapture.data.values import Cell, as_text, date_readings, is_missing, key_of, number_readings
 from recapture.errors import InputError, unknown
+from recapture.grammar import listed
 from recapture.options.fields import quoted
 from recapture.options.reading import SheetOptions
 
@@ -246,14 +247,6 @@ def _choose(grids: list[Grid], sought: Recogniser, source: str) -> Grid:
 def _common(readings: Iterable[Mapping[str, object]]) -> set[str]:
     kinds = {frozenset(found) for found in readings if found}
     return set(frozenset.intersection(*kinds)) if kinds else set()
-
-
-def listed(items: Iterable[object], most: int = 6) -> str:
-    """'a, b and c', cut short where there are many."""
-    words = [str(item) for item in items]
-    if len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def column_option(role: str, column: str) -> str:

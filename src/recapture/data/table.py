@@ -13,10 +13,11 @@ from recapture.data.counts import Counts, spread
 from recapture.data.grid import Source
 from recapture.data.matrix import as_lag_table
 from recapture.data.season import Season
-from recapture.data.sheet import Sheet, listed, read_sheet
+from recapture.data.sheet import Sheet, read_sheet
 from recapture.data.strata import Axis, Timeline
 from recapture.data.values import is_missing, number_readings
 from recapture.errors import InputError
+from recapture.grammar import listed
 from recapture.options.reading import ReadOptions
 
 Table = Source | Season | Sequence[Season]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from recapture.data.season import Season
-from recapture.errors import InputError
+from recapture.errors import InputError, NothingToEstimate
 from recapture.models.capture import BetaCapture
 from recapture.models.model import Model
 from recapture.models.presets import configured, preset
@@ -100,7 +100,7 @@ def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -
         name = survey.seasons[0].name if len(survey.seasons) == 1 else None
         advice = " Fit it together with the trap's other seasons, without --alone." * (name is not None)
         subject = "There is" if name is None else f"Season {name} has"
-        raise InputError(
+        raise NothingToEstimate(
             f"{subject} {reason}, so the run cannot be estimated.{advice}", survey.seasons[0].source
         )
     borrows_capture = not isinstance(model.capture, BetaCapture)

@@ -11,9 +11,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from recapture.data.season import Season
-from recapture.data.sheet import listed
 from recapture.data.table import Table, read_seasons
 from recapture.errors import InputError, unknown
+from recapture.grammar import listed
 from recapture.models.capture import LogitCapture
 from recapture.models.model import Model
 from recapture.models.presets import configured, preset

@@ -11,9 +11,10 @@ import numpy as np
 from recapture.data.columns import is_known
 from recapture.data.logs.filters import Condition, categories, holds_counts, measured, require_rows
 from recapture.data.logs.log import Log
-from recapture.data.sheet import column_option, listed
+from recapture.data.sheet import column_option
 from recapture.data.values import as_text, date_readings, key_of
 from recapture.errors import InputError
+from recapture.grammar import listed
 
 NO_GROUP = ""
 Fish = dict[date, dict[str, float]]

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from recapture.data.logs.log import ROLES, Log, one_date
-from recapture.data.sheet import listed
 from recapture.data.values import as_text, is_missing, key_of, number_readings
 from recapture.errors import InputError, unknown
+from recapture.grammar import listed
 from recapture.options.fields import quoted
 
 Verdicts = list[bool | None]

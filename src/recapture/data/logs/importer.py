@@ -23,8 +23,8 @@ from recapture.data.logs.log import ROLES, Log, one_date
 from recapture.data.logs.tally import Column, Tally
 from recapture.data.logs.trials import Trial, Trials
 from recapture.data.logs.visits import Visits
-from recapture.data.sheet import listed
 from recapture.errors import InputError, unknown
+from recapture.grammar import listed
 from recapture.options.fields import flag_of
 from recapture.options.importing import ImportOptions
 

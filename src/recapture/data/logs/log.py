@@ -8,9 +8,10 @@ from datetime import date
 from typing import Any, Self
 
 from recapture.data.grid import Source
-from recapture.data.sheet import Sheet, listed, read_sheet
+from recapture.data.sheet import Sheet, read_sheet
 from recapture.data.values import as_text, date_readings, key_of
 from recapture.errors import InputError, unknown
+from recapture.grammar import listed
 from recapture.options.importing import ImportOptions
 from recapture.options.reading import SheetOptions
 

@@ -10,8 +10,8 @@ from itertools import groupby
 
 from recapture.data.logs.filters import Condition, keep
 from recapture.data.logs.log import Log
-from recapture.data.sheet import listed
 from recapture.errors import InputError
+from recapture.grammar import listed
 from recapture.options.importing import ImportOptions
 
 _STRAY_DAYS = 30
