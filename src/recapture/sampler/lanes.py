@@ -6,7 +6,10 @@ an array whose last axis is the chain as a flat sequence of `Lanes`.
 """
 
 import operator
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -25,11 +28,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
 _FUSE = ["contract"]
+_COMPILED = ("lanes", "elementary", "posterior", "density", "cholesky")
+_SOURCES = zlib.crc32(b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _COMPILED))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. Nothing allocates, so references need no counting."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    # Numba's cache watches only the function's own file, so the others' contents go into its name.
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    compiled = njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    with suppress(RuntimeError):  # With nowhere to write, compile in every process.
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
