@@ -295,3 +295,17 @@ def test_half_a_trial_is_named(read):
     no_recaptures, no_marks = read(f"{HEAD} / 1,100,,80 / 2,,4,40 / 3,,,40 / 4,100,10,40").notes
     assert "stratum 1, but the recaptures are empty" in no_recaptures
     assert "stratum 2, but the number marked is empty" in no_marks
+
+
+@pytest.mark.parametrize(
+    ("names", "strata", "order"),
+    [
+        (["99-00", "00-01"], [1, 1], ["99-00", "00-01"]),
+        (["wet", "dry"], [1, 1], ["wet", "dry"]),
+        (["fall 2021", "spring 2020"], [1, 1], ["spring 2020", "fall 2021"]),
+        (["a", "b"], ["2021-03-01", "2020-03-01"], ["b", "a"]),
+    ],
+)
+def test_seasons_are_in_order_of_time(names, strata, order):
+    frame = pd.DataFrame({"season": names, "stratum": strata, "marked": 50, "recaptured": 5, "unmarked": 9})
+    assert [season.name for season in read_seasons(frame)] == order

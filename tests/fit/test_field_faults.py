@@ -242,3 +242,45 @@ def test_recovery_starts_late(model, column):
 def test_marks_on_their_way_at_the_end_are_not_missed():
     table = weeks(marked=[200, 200, 2000], lag0=[2, 2, 20], lag1=[18, 18, 0], unmarked=100)
     assert_about(fit(table, "pooled").total(), 3000)
+
+
+def seasons(*strata):
+    steady = {"marked": 500, "recaptured": 50, "unmarked": 100}
+    return pd.concat(weeks(stratum=own, season=2020 + n, **steady) for n, own in enumerate(strata))
+
+
+def test_a_season_whose_rows_miss_part_of_the_run_is_named():
+    table = seasons(range(1, 9), range(1, 9), range(4, 9))
+    assert warned(fit(table, "pooled"), "The rows of season 2022 leave out")
+    assert not warned(fit(table, "pooled", season=2021), "leave out a time")
+    assert not warned(fit(table, "pooled", run_start=1), "leave out a time")
+
+
+def test_week_53_comes_before_week_1_in_the_posterior():
+    result = fit(seasons([51, 52, 1, 2], [52, 53, 1, 2]), "pooled")
+    assert result.posterior["stratum"].values.tolist() == [51, 52, 53, 1, 2]
+    np.testing.assert_array_equal(result.posterior["unmarked"][:, :, 1, 1:], result.fish(season=2021))
+
+
+@pytest.mark.parametrize(("clipped", "impossible"), [(33, False), (100, True)])
+def test_more_clips_than_the_hatchery_made_are_noticed(clipped, impossible):
+    table = weeks(marked=[500] * 6, recaptured=50, clipped=clipped, unclipped=100)
+    result = recapture.fit(table, clip_share=0.25, seed=1, draws=50)
+    assert warned(result, "a clip share of 25% cannot give") == impossible
+
+
+def test_a_vague_group_is_named_though_the_total_is_firm():
+    table = weeks(marked=[500] * 12, recaptured=50, fry=400, smolt=[5] + [nan] * 11)
+    result = recapture.fit(table, groups="fry,smolt", seed=1, draws=300)
+    assert warned(result, "leave the total of smolt uncertain")
+    assert not warned(result, "the total of fry")
+
+
+def test_btspas_running_away_with_one_group_is_named():
+    table = weeks(marked=[500] * 12, recaptured=50, fry=400, smolt=[5] + [nan] * 11)
+    assert warned(recapture.fit(table, "btspas", groups="fry,smolt", seed=1, draws=100), "were cut off")
+
+
+@pytest.mark.parametrize(("end", "words"), [(4, "in strata 3 to 4: "), (3, "in stratum 3: ")])
+def test_the_headline_names_only_the_strata_that_it_covers(end, words):
+    assert words in str(fit(seasons(range(1, 7)).drop(columns="season"), "pooled", run_start=3, run_end=end))

@@ -62,6 +62,7 @@ CHANGES = [
     ("burn_in", 30, PLAIN, {}),
     ("thin", 2, PLAIN, {}),
     ("init", {"capture_probability": 0.1}, PLAIN, {}),
+    ("init", {"capture_probability": np.float32(0.1)}, PLAIN, {}),
     ("level", 0.8, PLAIN, {}),
 ]
 REFUSALS = [
@@ -112,6 +113,14 @@ REFUSALS = [
     (CLIPS, {"clip_share": 0.25, "model": "pooled"}, "cannot tell wild from unclipped"),
     (GROUPS, BOTH | {"starts_after": {"parr": 2}}, "group 'parr'.*smolts"),
     (GROUPS, BOTH | {"starts_after": {"smolts": 6}}, "No stratum is left for smolts"),
+    (GROUPS.assign(smolts=None), BOTH, "Column smolts has no count"),
+    *(
+        (PLAIN.assign(**{name: 9, "a": 9}), {"groups": [name, "a"]}, "cannot be called")
+        for name in ("unmarked", "population", "capture_probability")
+    ),
+    (PLAIN, {"known_p": "2=0.5,2=0.9"}, "two values for stratum 2"),
+    (PLAIN, {"two_sites": np.array([1, 0])}, "either true or false"),
+    (PLAIN, {"seed": 10**400}, "--seed takes a number"),
     (PLAIN, {"chains": 0}, "--chains is 0, but must be from 1"),
     (PLAIN, {"thin": 1.5}, "--thin takes a whole number"),
     (PLAIN, {"draws": 1_000_000, "chains": 64}, "more than the limit"),
@@ -200,3 +209,9 @@ def test_fish_counted_before_their_start_are_reported():
     found = fit(GROUPS, **BOTH, starts_after={"smolts": 3})
     assert not found.total("smolts", last=3).any()
     assert any("5 smolts fish were counted in stratum 3" in warning for warning in found.warnings)
+
+
+def test_an_empty_file_of_starting_values_is_refused(tmp_path):
+    (tmp_path / "init.json").touch()
+    with pytest.raises(InputError, match="no starting values"):
+        recapture.fit(PLAIN, init=tmp_path / "init.json")

@@ -142,3 +142,33 @@ def test_the_command(command, years, tmp_path):
     early = command("forecast", file, "--season", 2020, "--as-of", 5, "--seed", 1, "--plot", plot)
     assert early.status == 0
     assert "cannot tell" in early.out and "still to come" not in early.out
+
+
+@pytest.fixture(scope="module")
+def winters(years):
+    """Weeks 45 to 12, with the last season fished up to week 50."""
+    so_far = years[(years.season < 2022) | ((years.season == 2022) & (years.stratum <= 6))]
+    return so_far.assign(stratum=(so_far.stratum + 43) % 52 + 1)
+
+
+def test_the_weeks_to_come_cross_new_year_as_past_seasons_did(winters):
+    result = recapture.forecast(winters, between="2..5", **QUICK)
+    assert result.season.strata == (*range(45, 53), *range(1, 13))
+    assert result.record()["last_stratum"] == 12
+
+
+def test_a_week_before_the_season_is_not_taken_for_next_year(winters):
+    with pytest.raises(InputError, match="outside the table, whose season has strata 45 to 12"):
+        recapture.forecast(winters, season=2021, as_of=44)
+
+
+def test_fish_so_far_that_nobody_counted_are_owned_up_to(years, replay):
+    result = recapture.forecast(years[years.season < 2022], as_of=8, drop_catch=[6, 7, 8], **QUICK)
+    assert any("so far are extrapolated" in warning for warning in result.warnings)
+    assert not any("so far are extrapolated" in warning for warning in replay.warnings)
+
+
+def test_a_season_with_no_data_teaches_nothing(years):
+    blank = pd.DataFrame({"season": 2019, "stratum": range(1, 21)})
+    table = pd.concat([blank, years[years.season < 2022]])
+    assert recapture.forecast(table, as_of=8, **QUICK).learnt_from == [2020]

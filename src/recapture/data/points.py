@@ -50,8 +50,10 @@ def read_points(source: Source, options: SplineOptions) -> Points:
         source, replace(options, column=options.column + named), lambda n: key_of(n) in ("x", "y")
     )
     found = [sheet.find("x"), sheet.find("y")]
-    spare = [name for name in sheet.columns if name not in found]
-    if None in found and len(sheet.columns) != 2:
+    filled = [name for name, cells in sheet.columns.items() if not all(map(is_missing, cells))]
+    columns = filled if len(filled) == 2 else list(sheet.columns)
+    spare = [name for name in columns if name not in found]
+    if None in found and len(spare) != found.count(None):
         raise sheet.error(
             f"Say which columns to use with --x and --y. There are {listed(map(repr, sheet.columns), 30)}."
         )

@@ -1,5 +1,6 @@
 """Season tables in, seasons out, and back again."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,7 +28,7 @@ _DEFAULTS = ReadOptions()
 def read_seasons(source: Table, options: ReadOptions = _DEFAULTS) -> tuple[Season, ...]:
     """Read and check a season table: a file, a DataFrame, or seasons that are already read.
 
-    Returns one `Season` for each value of the `season` column, in order, or a single one if there is none.
+    Returns one `Season` for each value of the `season` column, in order of time, or one if there is none.
 
     Examples
     --------
@@ -57,7 +58,7 @@ def seasons_in(sheet: Sheet, options: ReadOptions) -> tuple[Season, ...]:
     counts = Counts(columns, timeline)
     covariates, unreadable = _covariates(columns)
     notes = (*sheet.notes, *columns.notes, *timeline.notes, *counts.notes)
-    return tuple(
+    seasons = tuple(
         Season(
             strata=axis.strata,
             marked=spread(counts.marked, axis),
@@ -76,6 +77,7 @@ def seasons_in(sheet: Sheet, options: ReadOptions) -> tuple[Season, ...]:
         )
         for name, axis, start in zip(rows, timeline.axes, timeline.start_days(), strict=True)
     )
+    return tuple(sorted(seasons, key=lambda season: season.strata[0])) if timeline.dated else seasons
 
 
 def to_frame(seasons: Season | Sequence[Season]) -> pd.DataFrame:
@@ -119,7 +121,11 @@ def _rows_by_season(sheet: Sheet, column: str | None) -> dict[int | str | None, 
         rows.setdefault(spellings.setdefault(name.casefold(), name), []).append(position)
     if all(name.isascii() and name.isdigit() and len(name) < 10 and name[0] != "0" for name in rows):
         return {int(name): rows[name] for name in sorted(rows, key=int)}
-    return {name: rows[name] for name in sorted(rows)}
+    # Names without a year, such as 99-00 and 00-01, tell no order but the table's.
+    years = {name: re.findall(r"(?<!\d)(?:19|20)\d\d", name)[:1] for name in rows}
+    return {
+        name: rows[name] for name in (sorted(rows, key=years.__getitem__) if all(years.values()) else rows)
+    }
 
 
 def _covariates(columns: Columns) -> tuple[dict[str, NDArray[Any]], dict[str, InputError]]:

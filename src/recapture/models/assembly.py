@@ -96,6 +96,8 @@ class Assembly:
                     f"--known-p gives {p:g} for stratum {stratum}. It must be above 0 and at most {most:g}"
                     + (", since gear multiplies it." if most < 1 else ".")
                 )
+            if (abs(known[where] - p) > 0).any():
+                raise InputError(f"--known-p gives two values for stratum {stratum}. Give one.")
             known[where] = p
         return known
 

@@ -1,5 +1,6 @@
 """Which fish there are: the groups that share the trap, and when each is present."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from recapture.arrays import Floats, Mask
 from recapture.errors import InputError, unknown
 from recapture.models.part import Part
 from recapture.models.survey import Survey
+
+# Results go by these names, so a group with one of them would take their place.
+RESERVED = ("unmarked", "population", "capture_probability")
 
 
 class Census(NamedTuple):
@@ -67,6 +71,11 @@ class Groups(Part):
 
     def census(self, survey: Survey, warnings: list[str]) -> Census:
         names, shares = self._shares(list(survey.catch))
+        if len(names) > 1 and (taken := [name for name in names if name in RESERVED]):
+            raise InputError(
+                f"A group cannot be called '{taken[0]}', which names a result for all groups together. "
+                "Rename its column, for example to 'wild'."
+            )
         present = np.ones((len(names), len(survey)), bool)
         opens, closes = np.zeros((2, len(survey)), bool)
         for group, stratum in self.starts_after:
@@ -98,6 +107,13 @@ class Groups(Part):
             raise InputError(
                 f"The start and the end that you gave leave out every fish of {survey.named(emptied)}."
             )
+        for column, counts in survey.catch.items():
+            if np.isnan(counts).all():
+                raise InputError(
+                    f"Column {column} has no count, so its fish cannot be estimated. "
+                    "Write 0 where none were caught, or leave the column out."
+                )
+        warnings += _too_many_clipped(list(survey.catch), shares, catch)
         return Census(names, shares, present, catch, opens, closes)
 
     def _shares(self, columns: list[str]) -> tuple[tuple[str, ...], Floats]:
@@ -122,3 +138,16 @@ class Groups(Part):
             names[hatchery], names[wild] = "hatchery" + suffix, "wild" + suffix
             shares[hatchery, hatchery], shares[wild, hatchery] = share, 1 - share
         return tuple(names), shares
+
+
+def _too_many_clipped(columns: list[str], shares: Floats, catch: Floats) -> Iterator[str]:
+    """Even with no wild fish, the clipped share of a catch can pass the hatchery's only by chance."""
+    for unclipped, clipped in np.argwhere(shares * (1 - np.eye(len(shares)))):
+        pair, share = catch[[clipped, unclipped]], shares[clipped, clipped]
+        found, others = pair[:, ~np.isnan(pair).any(axis=0)].sum(axis=1)
+        if found > (expected := share * (found + others)) + 3 * np.sqrt(expected * (1 - share)) + 1:
+            yield (
+                f"{found / (found + others):.0%} of the fish in columns {columns[clipped]} and "
+                f"{columns[unclipped]} are clipped, which a clip share of {share:.0%} cannot give even with "
+                "no wild fish. Check --clip-share and the columns: the groups' totals are not reliable."
+            )

@@ -194,11 +194,12 @@ def _reaching(season: Season, label: str, before: bool) -> Season:
     if added * season.stratum_days > MOST_ADDED_DAYS:
         raise InputError(f"Stratum {label} is more than {MOST_ADDED_DAYS} days outside the table.")
     longer = extended(season, added * before, added * (not before))
-    if year:
-        longer = replace(
-            longer, strata=tuple((n - 1) % year + 1 for n in longer.strata if isinstance(n, int))
-        )
-    return longer
+    return renumbered(longer, year) if year else longer
+
+
+def renumbered(season: Season, year: int) -> Season:
+    """The season with its strata's numbers starting again from 1 after `year`."""
+    return replace(season, strata=tuple((n - 1) % year + 1 for n in season.strata if isinstance(n, int)))
 
 
 def extended(season: Season, before: int, after: int) -> Season:

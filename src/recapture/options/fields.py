@@ -94,7 +94,7 @@ class Options:
 def _parse(name: str, declared: Declaration, value: Any) -> object:
     match declared.kind:
         case "flag":
-            if value not in (True, False):
+            if isinstance(value, Iterable) or value not in (True, False):
                 raise InputError(f"{flag_of(name)} is either true or false, not '{value}'.")
             return bool(value)
         case "integer" | "number":
@@ -114,7 +114,7 @@ def _parse(name: str, declared: Declaration, value: Any) -> object:
 def _number(name: str, value: Any, whole: bool) -> float:
     try:
         number = int(value) if float(value).is_integer() and whole else float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError(f"{flag_of(name)} takes a number, not '{value}'.") from None
     if whole and not isinstance(number, int):
         raise InputError(f"{flag_of(name)} takes a whole number, not '{value}'.")

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from recapture.arrays import Floats
 from recapture.data.season import Season
 from recapture.models.capture import BetaCapture, LogitCapture
 from recapture.models.runs import CurveRun, IndependentRun
 from recapture.options.fitting import ChainOptions
 from recapture.results.fit import Fit
+from recapture.results.outliers import outlier_warnings
 from recapture.results.statistics import interval_of
 from recapture.results.stopping import Diagnostics
 from recapture.results.trials import predict_trials
@@ -17,6 +19,7 @@ FEW_TRIALS, FEW_RECAPTURES = 3, 10
 MUCH_EXTRAPOLATED = 0.25
 FAR_DAYS = 28
 VAGUE = 10
+NOTABLE_SHARE = 0.1
 
 
 def unconverged(diagnostics: Diagnostics, options: ChainOptions) -> Iterator[str]:
@@ -35,8 +38,9 @@ def cautions(fit: Fit) -> Iterator[str]:
         yield "This model's draws are exact and independent, so --burn-in, --thin and --init have no effect."
     yield from fit.assembly.warnings
     yield from _few_trials(fit)
-    yield from predict_trials(fit).warnings()
+    yield from outlier_warnings(predict_trials(fit))
     yield from _independent_strata(fit) if isinstance(fit.model.run, IndependentRun) else _gaps(fit)
+    yield from _short_seasons(fit)
     yield from vague_totals(fit)
 
 
@@ -105,9 +109,9 @@ def _gaps(fit: Fit) -> Iterator[str]:
     survey, run = fit.survey, fit.model.run
     assert isinstance(run, CurveRun)
     if np.isfinite(run.log_limit):
-        fish = fit.draws.get("group_unmarked", fit.draws["unmarked"][:, :, None])[..., ~survey.counted]
-        clipped = ~survey.counted
-        clipped[clipped] = fish.max(axis=(0, 1, 2)) > 0.999 * np.exp(run.log_limit)
+        most = fit.draws.get("group_unmarked", fit.draws["unmarked"][:, :, None]).max(axis=(0, 1))
+        unseen = fit.assembly.census.seen[:, fit.assembly.shown] == 0
+        clipped = (unseen & (most > 0.999 * np.exp(run.log_limit))).any(axis=0)
         if clipped.any():
             yield (
                 f"In {survey.named(clipped)} some draws were cut off at {np.exp(run.log_limit):,.0f} fish, "
@@ -146,11 +150,43 @@ def _open_ended(fit: Fit, season: Season) -> bool:
     return bool(whole > 2 * max(counted, 1))
 
 
-def vague_totals(fit: Fit) -> Iterator[str]:
-    ends = [interval_of(fit.total(season=season.name), 0.95) for season in fit.survey.seasons]
-    if any(vague := [upper > VAGUE * max(lower, 1) for lower, _, upper in ends]):
-        where = f" in {_seasons(fit, vague)}" * (len(vague) > 1)
+def _short_seasons(fit: Fit) -> Iterator[str]:
+    """A total covers only its season's rows, which may miss weeks in which the other seasons caught fish."""
+    used, census = fit.assembly.survey, fit.assembly.census
+    catch = np.nansum(census.catch, axis=0)
+    whole, short = np.bincount(used.season_of, catch), []
+    for number in fit.assembly.setup.reported:
+        span = used.span(number)
+        early = (used.day < used.day[span][0] - used.stratum_days / 2) & ~census.opens[span].any()
+        late = (used.day > used.day[span][-1] + used.stratum_days / 2) & ~census.closes[span].any()
+        others = (whole > 0) & (np.arange(len(whole)) != number)
+        shares = np.bincount(used.season_of, catch * (early | late))[others] / whole[others]
+        short.append(bool(others.any() and np.median(shares) > NOTABLE_SHARE))
+    if any(short):
         yield (
-            f"The data leave the total{where} uncertain by more than a factor of {VAGUE}, so the prior is "
-            "doing much of the work. See how much with --sensitivity."
+            f"The rows of {_seasons(fit, short)} leave out a time of year when other seasons made over "
+            f"{NOTABLE_SHARE:.0%} of their catch, and so does the total. To estimate that time too, add "
+            "empty rows or give --run-start and --run-end."
         )
+
+
+def vague_totals(fit: Fit) -> Iterator[str]:
+    """Warnings of vague totals and, where a total is firm, of its vague groups, unless they are tiny."""
+    names = [season.name for season in fit.survey.seasons]
+
+    def ends(group: str | None) -> Floats:
+        return np.array([interval_of(fit.total(group, name), 0.95) for name in names]).T
+
+    lower, total, upper = ends(None)
+    found = {"the total": upper > VAGUE * np.maximum(lower, 1)}
+    for group in fit.groups:
+        lower, _, upper = ends(group)
+        vague = upper > np.maximum(VAGUE * np.maximum(lower, 1), NOTABLE_SHARE * total)
+        found[f"the total of {group}"] = vague & ~found["the total"]
+    for subject, vague in found.items():
+        if vague.any():
+            where = f" in {_seasons(fit, vague.tolist())}" * (len(vague) > 1)
+            yield (
+                f"The data leave {subject}{where} uncertain by more than a factor of {VAGUE}, so the prior "
+                "is doing much of the work. See how much with --sensitivity."
+            )

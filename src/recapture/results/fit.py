@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from recapture.arrays import Floats, Mask
-from recapture.data.season import Season
+from recapture.data.season import Season, Stratum
 from recapture.errors import InputError, unknown
 from recapture.files import PathLike
 from recapture.models.assembly import Assembly
@@ -111,6 +111,13 @@ class Fit(NamedDraws):
         before = used.strata.index(read.strata[0])
         return replace(extended(read, before, len(used) - len(read) - before), strata=used.strata)
 
+    def run_span(self, number: int = 0) -> tuple[Stratum, Stratum]:
+        """The first and last stratum that a reported season's total covers."""
+        present = self.assembly.census.present[:, self.assembly.shown[self.survey.span(number)]]
+        strata, covered = self.survey.seasons[number].strata, np.flatnonzero(present.any(axis=0))
+        first, last = covered[[0, -1]] if len(covered) else (0, -1)
+        return strata[first], strata[last]
+
     def fish(self, group: str | None = None, season: object = None) -> Floats:
         """Unmarked fish of one season, and of one group or all, as (chain, draw, stratum)."""
         span = self.survey.span(self.season_number(season))
@@ -165,13 +172,17 @@ class Fit(NamedDraws):
         chosen = add_up(fish * weights[self.survey.span(self.season_number(season))])
         return float(np.median(chosen / np.maximum(add_up(fish), 1)))
 
-    def share_not_fished(self, season: object = None) -> float:
-        """The share of the total that passed when the trap was out, or when its catch is not known."""
+    def share_not_fished(self, season: object = None, elapsed: int | None = None) -> float:
+        """The share of the total that passed when the trap was out, or when its catch is not known.
+
+        With `elapsed`, it is the share of the fish in that many strata from the start.
+        """
         span = self.survey.span(self.season_number(season))
         watched = (self.assembly.census.seen[:, self.assembly.shown] * self.survey.effort)[:, span]
         groups = [self.fish(group, season) for group in self.groups] or [self.fish(season=season)]
-        missed = sum(add_up(fish * (1 - share)) for fish, share in zip(groups, watched, strict=True))
-        return float(np.median(missed / np.maximum(self.total(season=season), 1)))
+        unseen = (fish * (1 - share) for fish, share in zip(groups, watched, strict=True))
+        missed = sum(add_up(fish[..., :elapsed]) for fish in unseen)
+        return float(np.median(missed / np.maximum(add_up(self.fish(season=season)[..., :elapsed]), 1)))
 
     def share_without_trial(self, season: object = None) -> float:
         """The share of the total from strata whose capture probability was neither measured nor known."""

@@ -53,12 +53,16 @@ def fit_options(given: dict[str, Any]) -> FitOptions:
     """Options from keywords, with starting values read in, so that the options alone repeat the fit."""
     init = given.get("init")
     if isinstance(init, dict | list):
-        init = json.dumps(init, default=list)
+        init = json.dumps(
+            init, default=lambda value: value.tolist() if hasattr(value, "tolist") else list(value)
+        )
     elif init is not None and not str(init).lstrip().startswith(("{", "[")):
         try:
             init = " ".join(Path(init).read_text(encoding="utf-8-sig").split())
         except (OSError, UnicodeError) as error:
             raise InputError(f"Cannot read the starting values: {error}.") from None
+        if not init:
+            raise InputError("There are no starting values in it.", str(given["init"]))
     return FitOptions.of({**given, "init": init})
 
 

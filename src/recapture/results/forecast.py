@@ -4,6 +4,7 @@ A forecast is an ordinary fit in which the rest of the season is not fished.
 """
 
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,12 @@ from recapture.models.assembly import Assembly
 from recapture.models.model import Model
 from recapture.models.setup import set_up
 from recapture.models.smooth_run import SmoothRun
-from recapture.models.survey import Survey, extended
+from recapture.models.survey import Survey, extended, renumbered
 from recapture.options.fitting import FitOptions
 from recapture.options.forecast import ForecastOptions
 from recapture.options.results import Questions
 from recapture.results.answers import Answers, Asked, answers
-from recapture.results.cautions import extrapolation, vague_totals
+from recapture.results.cautions import MUCH_EXTRAPOLATED, extrapolation, vague_totals
 from recapture.results.fit import Fit
 from recapture.results.fitting import fit_options, fit_seasons
 from recapture.results.quantities import Catalogue
@@ -29,6 +30,7 @@ from recapture.summary import Summary
 
 # A peak is in sight once the latest fortnight's passage is below this share of the best fortnight's.
 FORTNIGHT, FALLEN_TO = 14, 0.5
+MOST_DAYS_SINCE_LAST_ROW = 120
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,8 +74,9 @@ class Forecast:
 
     @property
     def learnt_from(self) -> list[object]:
-        """The earlier seasons that were used."""
-        return [season.name for season in self.fit.assembly.survey.seasons[:-1]]
+        """The earlier seasons that had anything to teach."""
+        earlier = self.fit.assembly.survey.seasons[:-1]
+        return [season.name for season in earlier if (season.counted | season.trials).any()]
 
     def record(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -82,7 +85,7 @@ class Forecast:
         return {
             "season": self.season.name,
             "as_of": self.as_of,
-            "last_stratum": self.season.strata[-1],
+            "last_stratum": self.fit.run_span()[1],
             "headline": self.fit.headline,
             "level": self.fit.options.level,
             **{name: getattr(self, name) for name in own},
@@ -148,11 +151,23 @@ def _known_then(
         if (found := int(survey.season_of[position])) != number and options.season is not None:
             raise InputError(f"--as-of {as_of} is in season {table[found].name}, not in {options.season}.")
         number, elapsed = found, position - int(survey.starts[found]) + 1
+        # Week 46, in a season of weeks 47 to 13, would otherwise be taken for the next year's.
+        if (elapsed - len(table[number])) * survey.stratum_days > MOST_DAYS_SINCE_LAST_ROW:
+            first, *_, last = table[number].strata * 2
+            raise InputError(
+                f"--as-of {as_of} is outside the table, whose season has strata {first} to {last}."
+            )
 
     season, earlier = survey.seasons[number], () if options.alone else table[:number]
     ends = [(other.start_day - season.start_day) / season.stratum_days + len(other) for other in earlier]
     length = len(season) if options.run_end else max(len(season), round(max(ends, default=0)))
-    return (*earlier, _until(extended(season, 0, length - len(season)), elapsed)), elapsed
+    whole, last = extended(season, 0, length - len(season)), season.strata[-1]
+    # The strata to come are numbered as in the past: after week 52 comes 1, unless they counted on.
+    if isinstance(last, int) and any(a != 0 and b == 1 for past in earlier for a, b in pairwise(past.strata)):
+        wrapped = renumbered(whole, max(int(365 // season.stratum_days), last)).strata
+        if len(set(strata := season.strata + wrapped[len(season) :])) == length:
+            whole = replace(whole, strata=strata)
+    return (*earlier, _until(whole, elapsed)), elapsed
 
 
 def _until(season: Season, elapsed: int) -> Season:
@@ -180,6 +195,9 @@ def _from_fit(fit: Fit, elapsed: int, questions: Questions) -> Forecast:
     # That the future is extrapolated goes without saying, and a total that is not given needs no warning.
     needless = {*extrapolation(fit), *(vague_totals(fit) if reason else ())}
     warnings = tuple(warning for warning in fit.warnings if warning not in needless)
+    missed = fit.share_not_fished(elapsed=elapsed)
+    if missed > MUCH_EXTRAPOLATED:
+        warnings += (f"About {missed:.0%} of the fish so far are extrapolated to time that was not fished.",)
     if reason:
         return Forecast(fit, elapsed, so_far, (*warnings, reason), reason)
     if _over(fit, elapsed):

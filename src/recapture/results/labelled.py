@@ -78,5 +78,7 @@ def _columns(survey: Survey) -> tuple[Integers, dict[str, Any]]:
         dates = np.full((len(survey.seasons), column.max() + 1), np.datetime64("NaT", "ns"))
         dates[survey.season_of, column] = strata
         return column, {"stratum": 1 + np.arange(column.max() + 1), "date": (("season", "stratum"), dates)}
-    numbers = pd.unique(np.array(strata)[np.argsort(survey.day, kind="stable")])
+    # Counting round from the earliest number puts week 53, which few seasons have, before week 1.
+    numbers = np.unique(np.array(strata))
+    numbers = np.roll(numbers, -numbers.tolist().index(strata[survey.day.argmin()]))
     return pd.Index(numbers).get_indexer(pd.Index(strata)), {"stratum": numbers}

@@ -20,14 +20,14 @@ def estimate(summary: Summary, level: float, write: words.Format = words.count) 
     return f"{write(summary.median)} ({words.percent(level)} interval {ends})"
 
 
+def _within(first: object, last: object) -> str:
+    return f"in stratum {first}" if first == last else f"in strata {first} to {last}"
+
+
 def answer(fit: Fit, number: int = 0) -> list[str]:
     """One season's result, a sentence a line. The first is the headline."""
     row, level, season = season_record(fit, number), fit.options.level, fit.survey.seasons[number]
-    where = (
-        "in the fished strata only"
-        if row["fished_strata_only"]
-        else f"in strata {season.strata[0]} to {season.strata[-1]}"
-    )
+    where = "in the fished strata only" if row["fished_strata_only"] else _within(*fit.run_span(number))
     where += f" of season {season.name}" * (season.name is not None)
     labels = {"unmarked": "Unmarked fish", "population": "Population (unmarked and marked fish)"}
     other = "unmarked" if fit.headline == "population" else "population"
@@ -39,7 +39,7 @@ def answer(fit: Fit, number: int = 0) -> list[str]:
     ]
     if span := operating_span(fit, number):
         lines.append(
-            f"Unmarked fish in strata {span[0]} to {span[1]}, without the unfished ends: "
+            f"Unmarked fish {_within(*span)}, without the unfished ends: "
             f"{estimate(row['unmarked_while_operating'], level)}."
         )
     lines.append(

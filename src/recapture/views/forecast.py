@@ -37,7 +37,7 @@ def outlook(forecast: Forecast) -> list[str]:
         *so_far,
         f"Share of the run that has passed: {share}.",
         f"Unmarked fish still to come: {estimate(forecast.to_come, level)}.",
-        *lines(f"by the end of stratum {forecast.season.strata[-1]}", forecast.total),
+        *lines(f"by the end of stratum {fit.run_span()[1]}", forecast.total),
     ]
 
 
