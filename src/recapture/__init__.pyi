@@ -15,8 +15,8 @@ from .planning.visits import design_visits as design_visits
 from .programme.batch import batch as batch
 from .results.checks import check as check
 from .results.coda import write_coda as write_coda
-from .results.comparison import compare as compare
-from .results.comparison import compare_fits as compare_fits
+from .results.comparing import compare as compare
+from .results.comparing import compare_fits as compare_fits
 from .results.diagnosis import diagnose as diagnose
 from .results.fit import Fit as Fit
 from .results.fitting import fit as fit

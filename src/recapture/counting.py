@@ -1,11 +1,12 @@
-"""Checks, searches and exact limits for counts, shared by the answers that need no sampler."""
+"""Checks, searches, probabilities and limits for counts. None of them needs the sampler."""
 
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import betaincinv, gammaincinv
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, betaln, gammaincinv, ndtri, xlog1py, xlogy
 
 from recapture.arrays import Floats, Integers
 from recapture.errors import InputError
@@ -38,12 +39,31 @@ def check_visits(marked: Any, caught: Any, recaptured: Any) -> tuple[int, int, i
     return marked, caught, recaptured
 
 
-def first(holds: Callable[[int], bool], low: int, high: int) -> int:
+def first_true(holds: Callable[[int], bool], low: int, high: int) -> int:
     """The first of `low` to `high` for which a condition holds that then stays true; `high + 1` if none."""
     while low <= high:  # The standard library's bisect stops at 2^63.
         middle = (low + high) // 2
         low, high = (low, middle - 1) if holds(middle) else (middle + 1, high)
     return low
+
+
+def log_choose(trials: ArrayLike, successes: ArrayLike) -> Floats:
+    """The log of the binomial coefficient."""
+    trials, successes = np.asarray(trials), np.asarray(successes)
+    return np.asarray(-np.log1p(trials) - betaln(trials - successes + 1, successes + 1))
+
+
+def log_binomial(trials: ArrayLike, successes: ArrayLike, chance: ArrayLike) -> Floats:
+    """The log binomial probability, without the wait to import `scipy.stats`."""
+    trials, successes, chance = np.asarray(trials), np.asarray(successes), np.minimum(chance, 1)
+    return np.asarray(
+        log_choose(trials, successes) + xlogy(successes, chance) + xlog1py(trials - successes, -chance)
+    )
+
+
+def z_of(level: float) -> float:
+    """The standard errors that a Normal interval reaches either way."""
+    return -float(ndtri((1 - level) / 2))
 
 
 def binomial_limits(successes: float, trials: float, level: float) -> tuple[float, float]:

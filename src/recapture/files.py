@@ -1,4 +1,4 @@
-"""Writing files so that nothing is lost."""
+"""The kinds of file that are written, and writing them so that nothing is lost."""
 
 import os
 import uuid
@@ -9,6 +9,15 @@ from pathlib import Path
 from recapture.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+FIT_SUFFIXES = (".nc",)
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+REPORT_SUFFIXES = (".html", ".htm")
+TABLE_SUFFIXES = (".xlsx", ".csv")
+
+
+def is_saved_fit(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in FIT_SUFFIXES
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = (), suffixes: Collection[str] = ()) -> Path:
@@ -39,3 +48,8 @@ def atomic(path: PathLike) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(content)

@@ -49,6 +49,18 @@ def test_a_season_with_no_recapture_counts_against_its_plan(pooled):
     assert np.isinf(plan.relative_width) == (plan.refused >= 50)
 
 
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ({"prior": "capture_season=exponential(1)"}, "does not use the prior capture_season"),
+        ({"draws": 1_000_000, "chains": 16}, "fewer --draws"),
+    ],
+)
+def test_a_mistaken_option_is_an_error_and_not_a_refused_season(mistake, message):
+    with pytest.raises(InputError, match=message):
+        design_season(STEADY, marks=400, replicates=2, **mistake, **QUICK)
+
+
 def test_a_plans_outcomes_depend_on_neither_the_other_plans_nor_later_replicates(pooled):
     alone = design_season(STEADY, "pooled", doubt=1, marks=400, replicates=5, **QUICK)
     np.testing.assert_array_equal(alone.outcomes[0], pooled.outcomes[2, :5])

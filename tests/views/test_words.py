@@ -1,5 +1,6 @@
 import pytest
 
+from recapture.grammar import listed, number_of
 from recapture.views import terminal, words
 
 
@@ -22,6 +23,17 @@ from recapture.views import terminal, words
 )
 def test_numbers(write, value, text):
     assert write(value) == text
+
+
+def test_lists_and_plurals():
+    assert [listed(range(count)) for count in range(4)] == ["", "0", "0 and 1", "0, 1 and 2"]
+    assert listed(range(7)) == "0, 1, 2, 3, 4 and 2 more"
+    assert listed(range(7), most=None) == "0, 1, 2, 3, 4, 5 and 6"
+    assert [number_of(count, "stratum") for count in (0, 1, 1200)] == [
+        "0 strata",
+        "1 stratum",
+        "1,200 strata",
+    ]
 
 
 def test_a_table_keeps_text_literal_and_numbers_whole(monkeypatch):

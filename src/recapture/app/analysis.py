@@ -13,13 +13,12 @@ from recapture.data.explain import Explanation, explain
 from recapture.data.grid import read_grids
 from recapture.data.season import Season, Stratum
 from recapture.errors import InputError, unknown
-from recapture.models.capture import LogitCapture
 from recapture.models.presets import preset
-from recapture.models.runs import CurveRun
 from recapture.models.survey import Survey
 from recapture.options.fields import quoted
 from recapture.options.fitting import FitOptions
 from recapture.options.reading import ReadOptions
+from recapture.results.comparing import unsuited_options
 
 # Starting values may name a file, and the page reads none but the one that it is given.
 OPTIONS = {entry.name: entry.metadata["option"] for entry in fields(FitOptions) if entry.name != "init"}
@@ -79,12 +78,8 @@ class Analysis:
         if not self.reading.seasons:
             return set()
         model = preset(self.chosen.model, Survey(self.reading.seasons))
-        usable = {
-            "jump_after": isinstance(model.run, CurveRun),
-            "covariate": isinstance(model.capture, LogitCapture),
-            "alone": self.chosen.season is not None,
-        }
-        return {name for name, is_usable in usable.items() if not is_usable}
+        unsuited = set(unsuited_options(model))
+        return unsuited | {"alone"} if self.chosen.season is None else unsuited
 
     @cached_property
     def options(self) -> FitOptions:
@@ -105,8 +100,9 @@ class Analysis:
         return f"{season}:{stratum}" if several and not isinstance(stratum, date) else str(stratum)
 
     def with_options(self, **values: Any) -> Analysis:
-        for name in values.keys() - OPTIONS.keys():
-            raise unknown("option", name, OPTIONS)
+        for name in values:
+            if name not in OPTIONS:
+                raise unknown("option", name, OPTIONS)
         values = {name: None if value == "" else value for name, value in values.items()}
         changed = Analysis.of(self.reading.name, self.reading.path, replace(self.chosen, **values))
         return replace(changed, reading=self.reading) if changed.reading == self.reading else changed
@@ -127,7 +123,7 @@ class Analysis:
             by_name = self.with_options(column=mapped, groups=groups).reading.roles.get(column, OTHER)
             if by_name != OTHER and (role, by_name) != (GROUP, "unmarked"):
                 mapped[by_name] = "none"
-            return self.with_options(column=mapped, groups=groups + [column] * (role == GROUP))
+            return self.with_options(column=mapped, groups=[*groups, column] if role == GROUP else groups)
         if role in _CATCH:
             groups, mapped = [], {ours: yours for ours, yours in mapped.items() if ours not in _CATCH}
         return self.with_options(column=mapped | {role: column}, groups=groups)
@@ -135,4 +131,5 @@ class Analysis:
 
 def command(name: str, options: FitOptions) -> str:
     """What repeats a fit, in the folder that holds the file."""
-    return f"recapture fit {quoted('./' * name.startswith(('-', '~')) + name)} {options.arguments()}"
+    path = f"./{name}" if name.startswith(("-", "~")) else name  # Not an option, nor a home folder.
+    return f"recapture fit {quoted(path)} {options.arguments()}"

@@ -94,7 +94,7 @@ def _server(input: Inputs, output: Outputs, session: Session) -> None:
         @output(id=name, suspend_when_hidden=False)
         @render.text
         async def _() -> str:
-            changes(), fitting.status()
+            changes(), fitting.status()  # Reading them redraws the region whenever either changes.
             if name == "status" and space.job:
                 reactive.invalidate_later(0.3)
             return await asyncio.to_thread(region, name, space=space)

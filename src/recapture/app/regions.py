@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from xlsxwriter.utility import xl_col_to_name
+
 from recapture.app.analysis import BY_STRATUM, GROUP, OPTIONS, OTHER, Analysis
 from recapture.app.results import Result
 from recapture.data.explain import Explanation
@@ -12,7 +14,7 @@ from recapture.options.fields import flag_of
 from recapture.options.fitting import FitOptions
 from recapture.views import words
 from recapture.views.fit_text import estimate, verdict
-from recapture.views.report.page import templates_in
+from recapture.views.web import templates_in
 
 SHOWN_ROWS, SHOWN_COLUMNS = 200, 60
 ROLES = {
@@ -98,19 +100,16 @@ def window(found: Explanation, problem: InputError | None) -> tuple[list[int], l
 
 def letters(position: int) -> str:
     """A column's name in a spreadsheet, counting from 0: A, B, ... AA."""
-    return (letters(position // 26 - 1) if position >= 26 else "") + chr(ord("A") + position % 26)
+    return str(xl_col_to_name(position))
 
 
 def differences(before: Result, now: Result) -> list[str]:
     """What changed between two fits, in the words of the command line."""
     old, new = before.fit.options, now.fit.options
-    changes = ["a new copy of the file"] * (before.analysis.reading.path != now.analysis.reading.path)
+    changes = [] if before.analysis.reading.path == now.analysis.reading.path else ["a new copy of the file"]
     for name, declared in OPTIONS.items():
-        was, value, title = (
-            getattr(old, name),
-            getattr(new, name),
-            BY_STRATUM.get(name, name.replace("_", " ")),
-        )
+        was, value = getattr(old, name), getattr(new, name)
+        title = BY_STRATUM.get(name, name.replace("_", " "))
         if declared.kind == "list":
             changes += [f"{title.lower()} {item}" for item in value if item not in was]
             changes += [f"undo {title.lower()} {item}" for item in was if item not in value]

@@ -1,7 +1,5 @@
 """A fit as the page shows it: the library's plots and tables, with a place to click for each stratum."""
 
-import base64
-import io
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +16,8 @@ from recapture.results.trials import predict_trials
 from recapture.summary import Summary
 from recapture.views import fit_text, plots
 from recapture.views.plots.catalogue import Drawer, applicable
+from recapture.views.web import image_address
+from recapture.views.words import Grid
 
 _WIDTH = 7.0
 EXTRA_PLOTS = {
@@ -73,18 +73,17 @@ class Result:
     def title(self) -> str:
         """What the total counts."""
         name = self.fit.survey.seasons[0].name
-        return (
-            ("Marked and unmarked fish" if self.fit.headline == "population" else "Unmarked fish")
-            + f" in {name}" * (name is not None)
-            + ", fished strata only" * bool(self.record["fished_strata_only"])
-        )
+        title = "Marked and unmarked fish" if self.fit.headline == "population" else "Unmarked fish"
+        if name is not None:
+            title += f" in {name}"
+        return f"{title}, fished strata only" if self.record["fished_strata_only"] else title
 
     @cached_property
     def sentences(self) -> list[str]:
         return [] if self.several else fit_text.answer(self.fit)
 
     @cached_property
-    def grid(self) -> tuple[list[str], list[list[str]]]:
+    def grid(self) -> Grid:
         return fit_text.seasons_grid(self.fit) if self.several else fit_text.strata_grid(self.fit)
 
     @cached_property
@@ -113,7 +112,7 @@ class Result:
         """The run and the capture probability, with their strata in line; or several seasons' totals."""
         if log not in self._drawn:
             self._drawn[log] = (
-                [Chart(address(plots.seasons(self.fit, log=log)))]
+                [Chart(image_address(plots.seasons(self.fit, log=log)))]
                 if self.several
                 else _in_line([(plots.run(self.fit, log=log), 3.5), (plots.capture(self.fit), 2.45)])
             )
@@ -130,7 +129,7 @@ class Result:
 
     def extra(self, name: str) -> Chart:
         if name not in self._drawn:
-            self._drawn[name] = [Chart(address(self._drawers[name](self.fit)))]
+            self._drawn[name] = [Chart(image_address(self._drawers[name](self.fit)))]
         return self._drawn[name][0]
 
     def download(self, suffix: str) -> bytes:
@@ -139,13 +138,6 @@ class Result:
         with TemporaryDirectory() as folder:
             path: Path = write(Path(folder) / f"download{suffix}")
             return path.read_bytes()
-
-
-def address(figure: Figure) -> str:
-    """A figure as the source of an image, in which nothing can run."""
-    image = io.BytesIO()
-    figure.savefig(image, format="svg")
-    return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
 
 
 def _in_line(figures: list[tuple[Figure, float]]) -> list[Chart]:
@@ -162,5 +154,5 @@ def _in_line(figures: list[tuple[Figure, float]]) -> list[Chart]:
     for figure, _ in figures:
         top, bottom = boxes[figure.axes[0]].y1, boxes[figure.axes[-1]].y0
         shares = left, 1 - top, right - left, top - bottom
-        charts.append(Chart(address(figure), tuple(round(100 * share, 2) for share in shares)))
+        charts.append(Chart(image_address(figure), tuple(round(100 * share, 2) for share in shares)))
     return charts

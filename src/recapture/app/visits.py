@@ -7,13 +7,13 @@ from typing import Any
 from shiny import Inputs, reactive, render, ui
 
 from recapture.app.regions import region
-from recapture.app.results import address
 from recapture.errors import InputError
 from recapture.exact.petersen import PetersenResult, petersen
 from recapture.options.fields import flag_of
 from recapture.planning.visits import design_visits
 from recapture.views import plots
 from recapture.views.visits import plans_grid
+from recapture.views.web import image_address
 
 COUNTS = ("marked", "caught", "recaptured")
 DEFAULTS = {"max_population": None, "prior": "flat", "likelihood": "hypergeometric", "level": 0.95}
@@ -61,7 +61,7 @@ def answer(given: dict[str, Any], guess: int | None, within: float | None) -> st
         changed = {name: value for name, value in given.items() if value != DEFAULTS.get(name)}
         arguments = [word for name, value in changed.items() for word in (flag_of(name), str(value))]
         command = shlex.join(["recapture", "petersen", *arguments])
-        shown |= {"result": result, "posterior": address(plots.petersen(result)), "command": command}
+        shown |= {"result": result, "posterior": image_address(plots.petersen(result)), "command": command}
         guess = round(result.population.median or 0) if guess is None else guess
     except InputError as problem:
         shown["problem"] = problem
@@ -76,7 +76,7 @@ def answer(given: dict[str, Any], guess: int | None, within: float | None) -> st
             shown |= {
                 "design": design,
                 "plans": plans_grid(design),
-                "plot": address(plots.design_visits(design)),
+                "plot": image_address(plots.design_visits(design)),
             }
         except InputError as problem:
             shown["design_problem"] = problem

@@ -85,8 +85,8 @@ def _read(sheet: Sheet) -> tuple[Floats, Floats, Floats]:
     caught, recaptured, marked = (sheet.counts(name) for name in (catches, returns, marks))
 
     def refuse(wrong: Mask, column: str, problem: str) -> None:
-        for position in np.flatnonzero(wrong)[:1]:
-            raise sheet.error(problem, position, column)
+        if wrong.any():
+            raise sheet.error(problem, int(wrong.argmax()), column)
 
     # Where no mark is at large yet, the catch does not enter any estimate, nor do the last sample's marks.
     if role != "marked_before":
@@ -103,7 +103,7 @@ def _read(sheet: Sheet) -> tuple[Floats, Floats, Floats]:
     refuse(recaptured > caught, returns, "There are more recaptures than animals caught. Correct one.")
     at_large = marked
     if role != "marked_before":
-        added = marked - recaptured * (role == "returned")
+        added = marked - recaptured if role == "returned" else marked
         refuse(added > caught - recaptured, marks, "This is more animals than the sample had to mark.")
         at_large = np.cumsum(added) - added
     refuse(

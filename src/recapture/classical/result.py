@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc
+
+from recapture.counting import z_of
 
 Interval = tuple[float, float]
 
@@ -118,10 +120,6 @@ class ClassicalResult:
             yield method
         except DoesNotApply as reason:
             self.skipped[method] = str(reason)
-
-
-def z_of(level: float) -> float:
-    return -float(ndtri((1 - level) / 2))
 
 
 def ratio(top: float, bottom: float) -> float:

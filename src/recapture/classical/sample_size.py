@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scipy.special import ndtr
 
-from recapture.counting import first
+from recapture.counting import first_true
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def robson_regier(population: int, marked: int, accuracy: float, level: float = 
         error = accuracy * tick / ticks
         return bool(ndtr(error / (1 - accuracy)) - ndtr(-error / (1 + accuracy)) >= level)
 
-    root = first(enough, 1, 10**18) / ticks  # the square root of their D
+    root = first_true(enough, 1, 10**18) / ticks  # the square root of their D
     unmarked = (population - marked) * root**2
     caught = population * unmarked / (unmarked + marked * (population - 1))
     equal = population / (1 + math.sqrt(population - 1) / root)

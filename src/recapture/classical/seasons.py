@@ -77,10 +77,8 @@ class _Counts:
         ]:
             if wrong:
                 return replace(result, skipped=dict.fromkeys(_METHODS, reason))
-        pooled, times = (
-            two_samples(marked, catch + recaptured, recaptured, self.level),
-            self._expansion(everything),
-        )
+        pooled = two_samples(marked, catch + recaptured, recaptured, self.level)
+        times = self._expansion(everything)
         for method, estimate in pooled.population.items():
             result.unmarked[method] = estimate.rescaled(times, -marked * times).at_least(catch)
         result.warnings += pooled.warnings
@@ -116,7 +114,8 @@ class _Counts:
             size = Estimate.normal(times * catch * (marked + 1) / (recaptured + 1), variance, self.level)
             name = name_of(self.season, positions)
             result.strata.append(StratumEstimate(name, marked, recaptured, catch, size.at_least(catch)))
-            automatic += [name] * bool(np.ptp(asked[positions]))
+            if np.ptp(asked[positions]):
+                automatic.append(name)
         if automatic:
             result.notes.append(f"For lack of recaptures, stratified Chapman pools {listed(automatic)}.")
         if bare := [part.strata for part in result.strata if part.catch and not part.marked]:
@@ -183,16 +182,16 @@ class _Counts:
         recoveries = blocks_of(season, options.pool + options.pool_recoveries)
         rows = members(joined(releases, cells.sum(axis=1), least), self.trials)
         columns = members(joined(recoveries, cells.sum(axis=0), min(least, 1)), seen)
-        recaptured = _added(_added(cells, rows).T, columns).T
+        recaptured = _block_sums(_block_sums(cells, rows).T, columns).T
         names = (tuple(name_of(season, block) for block in side) for side in (rows, columns))
-        return Matrix(_added(self.marked, rows), recaptured, _added(self.catch, columns), *names)
+        return Matrix(_block_sums(self.marked, rows), recaptured, _block_sums(self.catch, columns), *names)
 
     def test_pooling(self, result: ClassicalResult) -> None:
         matrix = self._matrix()
         tables, sparse = matrix.contingency_tables(), []
         if not self.travels:  # A trial counts here even where its stratum's catch was not observed.
             rows = members(blocks_of(self.season, self.options.pool), self.trials)
-            tables["complete_mixing"] = _added(
+            tables["complete_mixing"] = _block_sums(
                 np.column_stack([self.recaptured, self.marked - self.recaptured]), rows
             )
         for name, table in tables.items():
@@ -202,7 +201,8 @@ class _Counts:
                 if name == "equal_movement" and not self.travels:
                     raise DoesNotApply("no mark moves between strata")
                 result.tests[name], least = independence(table, self.options.yates)
-                sparse += [name.replace("_", " ")] * (least < 5)
+                if least < 5:
+                    sparse.append(name.replace("_", " "))
         if sparse:
             result.warnings.append(
                 f"Expected counts below 5 make the p-value of {listed(sparse)} only a rough guide."
@@ -245,6 +245,6 @@ class _Counts:
             )
 
 
-def _added(counts: Floats, blocks: list[Integers]) -> Floats:
+def _block_sums(counts: Floats, blocks: list[Integers]) -> Floats:
     """Sum the rows of each block."""
     return np.array([counts[block].sum(axis=0) for block in blocks]).reshape(len(blocks), *counts.shape[1:])

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import digamma
 
 from recapture.arrays import Floats
-from recapture.classical.result import DoesNotApply, Estimate, z_of
-from recapture.counting import check_count, first
+from recapture.classical.result import DoesNotApply, Estimate
+from recapture.counting import check_count, first_true, z_of
 from recapture.errors import InputError
 
 
@@ -83,7 +83,7 @@ class DoubleTagging:
             rest = self.kept_both / (1 - loss) + self.recaptured * doubled / (1 + doubled * loss)
             return self.lost_one / loss < rest
 
-        loss = (first(falling, 1, ticks - 1) - 1) / ticks
+        loss = (first_true(falling, 1, ticks - 1) - 1) / ticks
         if (share := self.recaptured / self.caught) >= self._visible(loss):
             raise DoesNotApply("too few animals kept both tags to tell how many lost all")
         return loss, share / self._visible(loss)

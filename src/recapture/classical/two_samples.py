@@ -6,8 +6,8 @@ Each takes the animals `marked`, all those `caught` later, and the marked ones `
 import math
 from functools import lru_cache
 
-from recapture.classical.result import ClassicalResult, DoesNotApply, Estimate, Interval, ratio, z_of
-from recapture.counting import binomial_limits, first, poisson_limits, recapture_chances
+from recapture.classical.result import ClassicalResult, DoesNotApply, Estimate, Interval, ratio
+from recapture.counting import binomial_limits, first_true, poisson_limits, recapture_chances, z_of
 
 FEW_RECAPTURES = 7
 
@@ -78,8 +78,8 @@ def hypergeometric_interval(marked: int, caught: int, recaptured: int, level: fl
 
     # By Markov's inequality, a recapture or more is rare in any population beyond this.
     beyond = seen + math.ceil(2 * marked * caught / (tail * max(recaptured, 1)))
-    lower = first(lambda population: chance(population, -1) >= tail, seen, beyond)
-    upper = first(lambda population: chance(population, 1) < tail, lower, beyond) - 1
+    lower = first_true(lambda population: chance(population, -1) >= tail, seen, beyond)
+    upper = first_true(lambda population: chance(population, 1) < tail, lower, beyond) - 1
     return lower, upper if recaptured else math.inf
 
 

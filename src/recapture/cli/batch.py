@@ -1,14 +1,14 @@
 """`recapture batch`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import recapture
+from recapture.cli.printing import BAD_INPUT, NOT_CONVERGED, print_json, print_text, tell, warn
 from recapture.cli.progress import progress_bar
-from recapture.cli.shared import BAD_INPUT, NOT_CONVERGED, Cores, Json, Scheduler, print_json, takes, warn
+from recapture.cli.shared import Cores, Json, Scheduler, takes
 from recapture.options.fitting import FitOptions
 
 
@@ -27,24 +27,21 @@ def batch(
     An option of a fit that is given here overrides the file's, in every job.
     """
     from recapture.programme.text import batch_text
-    from recapture.views import terminal
 
     # Progress moves only as jobs finish, and the first may take a minute.
-    print("Fitting what is new or changed.", file=sys.stderr)
+    tell("Fitting what is new or changed.")
     with progress_bar() as progress:
         result = recapture.batch(
             file, output=output, force=force, cores=cores, scheduler=scheduler, progress=progress, **options
         )
-    print_json(result) if as_json else terminal.show(batch_text(result))
-    warn(
-        terminal.plain(f"{job.name}: {warning}")
-        for job in result.jobs
-        if not job.reused
-        for warning in job.warnings
-    )
+    if as_json:
+        print_json(result)
+    else:
+        print_text(batch_text(result))
+    warn(f"{job.name}: {warning}" for job in result.jobs if not job.reused for warning in job.warnings)
     for job in result.jobs:
         if job.error:
-            print(terminal.plain(f"Error in job '{job.name}': {job.error}"), file=sys.stderr)
+            tell(f"Error in job '{job.name}': {job.error}")
     statuses = {job.status for job in result.jobs}
     if statuses != {"done"}:
         raise typer.Exit(BAD_INPUT if "failed" in statuses else NOT_CONVERGED)

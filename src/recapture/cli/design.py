@@ -6,8 +6,14 @@ import typer
 
 import recapture
 from recapture.cli.design_season import season
-from recapture.cli.one_sample import Likelihood, Plot
-from recapture.cli.shared import Commands, Json, Level, print_json, warn
+from recapture.cli.one_sample import Likelihood
+from recapture.cli.printing import (
+    check_plot,
+    finish,
+    print_json,
+    print_text,
+)
+from recapture.cli.shared import Commands, Json, Level, Plot
 
 app = Commands(help="Plan a study before spending on it.")
 
@@ -28,11 +34,12 @@ def visits(
     likelihood: Likelihood = "hypergeometric",
     level: Level = 0.95,
     plot: Plot = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Find how many to mark and how many to catch, in a study with two visits."""
     from recapture.views.visits import visits_text
 
+    check_plot(plot)
     design = recapture.design_visits(
         population,
         marked=marked,
@@ -45,10 +52,11 @@ def visits(
         likelihood=likelihood,
         level=level,
     )
-    if plot:
-        recapture.plots.save(recapture.plots.design_visits(design), plot)
-    print_json(design) if json else print(visits_text(design))
-    warn(design.warnings)
+    if as_json:
+        print_json(design)
+    else:
+        print_text(visits_text(design))
+    finish(design.warnings, plot, lambda: recapture.plots.design_visits(design))
 
 
 app.command()(season)

@@ -6,11 +6,15 @@ from typing import Annotated, Any
 import typer
 
 import recapture
-from recapture.cli.one_sample import Plot
+from recapture.cli.printing import (
+    check_plot,
+    finish,
+    print_json,
+    print_text,
+)
 from recapture.cli.progress import progress_bar
-from recapture.cli.shared import NOT_CONVERGED, Cores, Json, Scheduler, print_json, takes, warn
+from recapture.cli.shared import Cores, Json, Plot, Scheduler, takes
 from recapture.cli.source import inputs_of
-from recapture.files import check_output
 from recapture.options.planning import DesignOptions
 
 
@@ -27,21 +31,13 @@ def season(
     as_json: Json = False,
 ) -> None:
     """Find how many fish to mark next season, and when, by simulating and fitting each plan."""
-    from recapture.views import terminal
     from recapture.views.season_design import season_design_text
 
-    if plot:
-        from recapture.views.plots.style import SUFFIXES
-
-        check_output(plot, inputs_of(file, options) if file else (), SUFFIXES)
+    check_plot(plot, inputs_of(file, options) if file else ())
     with progress_bar() as progress:
         design = recapture.design_season(file, cores=cores, scheduler=scheduler, progress=progress, **options)
     if as_json:
         print_json({name: value for name, value in vars(design).items() if name != "outcomes"})
     else:
-        terminal.show(season_design_text(design))
-    warn(design.warnings)
-    if plot:
-        recapture.plots.save(recapture.plots.design_season(design), plot)
-    if not design.converged:
-        raise typer.Exit(NOT_CONVERGED)
+        print_text(season_design_text(design))
+    finish(design.warnings, plot, lambda: recapture.plots.design_season(design), converged=design.converged)

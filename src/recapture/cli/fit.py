@@ -8,8 +8,15 @@ import typer
 
 import recapture
 from recapture.cli.outputs import EveryOption, Files, take
+from recapture.cli.printing import (
+    BAD_INPUT,
+    NOT_CONVERGED,
+    print_json,
+    print_text,
+    warn,
+)
 from recapture.cli.progress import progress_bar
-from recapture.cli.shared import BAD_INPUT, NOT_CONVERGED, Json, print_json, takes, warn
+from recapture.cli.shared import Json, takes
 from recapture.cli.source import TableOrFit, fit_from, inputs_of
 from recapture.options.results import Outputs, Questions
 
@@ -48,33 +55,35 @@ def fit_and_write(
     result = fit_from(file, options, files.check if files.wants_check else None)
 
     from recapture.results.record import record
-    from recapture.views import fit_text, terminal
+    from recapture.views import fit_text
 
     try:
         more = prior_check(result, form == "json") if sensitivity else {}
         if form == "json":
-            more |= {"checks": recapture.check(result).record()} if checks else {}
+            if checks:
+                more["checks"] = recapture.check(result).record()
             print_json(record(result, questions) | more)
         else:
             if checks:
                 from recapture.views.checks import checks_text
 
-                terminal.show(checks_text(recapture.check(result)) + "\n")
-            terminal.show(fit_text.fit_text(result, questions) if form == "text" else fit_text.brief(result))
+                print_text(checks_text(recapture.check(result)) + "\n")
+            print_text(fit_text.fit_text(result, questions) if form == "text" else fit_text.brief(result))
         warn(result.warnings)
     finally:  # Even if the reader of the output has gone, as `head` does.
         written = files.write(result)
-    if not (written and result.converged):
-        raise typer.Exit(NOT_CONVERGED if written else BAD_INPUT)
+    if not written:
+        raise typer.Exit(BAD_INPUT)
+    if not result.converged:
+        raise typer.Exit(NOT_CONVERGED)
 
 
 def prior_check(result: Fit, as_json: bool) -> dict[str, Any]:
     """Do what --sensitivity asks: show its table, unless the entry that this returns is to go in JSON."""
-    from recapture.views import terminal
     from recapture.views.sensitivity import sensitivity_text
 
     with progress_bar() as progress:
         found = recapture.sensitivity(result, progress=progress)
     if not as_json:
-        terminal.show(sensitivity_text(found) + "\n")
+        print_text(sensitivity_text(found) + "\n")
     return {"sensitivity": found}

@@ -2,14 +2,17 @@
 
 from typing import Any
 
-import typer
-
 import recapture
-from recapture.cli.checks import Table, check_plot
 from recapture.cli.fit import Sensitive, prior_check
-from recapture.cli.one_sample import Plot
+from recapture.cli.printing import (
+    check_plot,
+    finish,
+    print_json,
+    print_text,
+)
 from recapture.cli.progress import progress_bar
-from recapture.cli.shared import NOT_CONVERGED, Json, print_json, takes, warn
+from recapture.cli.shared import Json, Plot, takes
+from recapture.cli.source import Table, inputs_of
 from recapture.options.forecast import ForecastOptions
 
 
@@ -22,19 +25,15 @@ def forecast(
     as_json: Json = False,
 ) -> None:
     """Part-way through a season: the fish so far, the final total, its timing and the chance of a target."""
-    from recapture.views import terminal
     from recapture.views.forecast import forecast_text
 
-    check_plot(plot, file, options)
+    check_plot(plot, inputs_of(file, options))
     with progress_bar() as progress:
         result = recapture.forecast(file, progress=progress, **options)
     checked = prior_check(result.fit, as_json) if sensitivity and not result.cannot_tell else {}
     if as_json:
         print_json(result.record() | checked)
     else:
-        terminal.show(forecast_text(result))
-    warn(warning for warning in result.warnings if as_json or warning != result.cannot_tell)
-    if plot:
-        recapture.plots.save(recapture.plots.forecast(result), plot)
-    if not result.fit.converged:
-        raise typer.Exit(NOT_CONVERGED)
+        print_text(forecast_text(result))
+    warnings = [warning for warning in result.warnings if as_json or warning != result.cannot_tell]
+    finish(warnings, plot, lambda: recapture.plots.forecast(result), converged=result.fit.converged)

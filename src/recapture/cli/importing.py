@@ -1,12 +1,12 @@
 """`recapture import`: a season table from the crew's logs."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from recapture.cli.shared import Json, print_json, takes, warn
+from recapture.cli.printing import print_json, print_text, tell, warn
+from recapture.cli.shared import Json, takes
 from recapture.errors import InputError
 from recapture.files import check_output
 from recapture.options.fields import quoted
@@ -33,7 +33,7 @@ def import_(
     account: Annotated[
         Path | None, _file("Write what became of each row to this CSV file.", "Results")
     ] = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Build a season table from logs of catch, visits, releases and recaptures."""
     from recapture.data.logs.importer import import_logs
@@ -48,32 +48,33 @@ def import_(
         imported.save(out)
     if account:
         imported.save_account(account)
-    if json:
+    if as_json:
         frames = {"table": imported.table, "account": imported.summary()}
         records = {
             key: f.astype(object).where(f.notna(), None).to_dict("records") for key, f in frames.items()
         }
         print_json(records | {"groups": imported.groups, "warnings": imported.warnings})
     elif out:
-        print(_report(imported, out if catch and releases else None))
+        print_text(_report(imported, out if catch and releases else None))
     else:
         print(imported.table.to_csv(index=False, lineterminator="\n"), end="")
-        print(_report(imported, None), file=sys.stderr)
+        tell(_report(imported, None))
     warn(imported.warnings)
 
 
 def _report(imported: "Imported", out: Path | None) -> str:
-
+    """What became of each log's rows. With `out`, also the command that fits it."""
     lines = []
     for name, fates in imported.summary().groupby("log", sort=False):
         lines.append(f"{name}: {fates['rows'].sum():,} rows")
         for fate in fates.to_dict("records"):
             what = ": ".join(filter(None, ["used" if fate["used"] else "set aside", fate["reason"]]))
-            where = f" ({'first in ' * (fate['rows'] > 1)}row {fate['first_row']})" * bool(fate["reason"])
-            lines.append(f"{fate['rows']:>9,} {what}{where}")
+            if fate["reason"]:
+                what += f" ({'first in row' if fate['rows'] > 1 else 'row'} {fate['first_row']})"
+            lines.append(f"{fate['rows']:>9,} {what}")
     strata = imported.table["stratum"]
     lines += ["", f"The table has {len(strata):,} strata, from {strata.iloc[0]} to {strata.iloc[-1]}."]
     if out:
-        groups = f" --groups {','.join(imported.groups)}" * bool(imported.groups)
+        groups = f" --groups {','.join(imported.groups)}" if imported.groups else ""
         lines.append(f"To fit it: recapture fit {quoted(str(out))}{groups}")
     return "\n".join(lines)

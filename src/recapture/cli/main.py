@@ -5,9 +5,24 @@ import gc
 import os
 import sys
 
-from recapture.cli import batch, checks, classical, design, fit, forecast, importing, one_sample, report
+from recapture.cli import (
+    batch,
+    checks,
+    classical,
+    design,
+    fit,
+    forecast,
+    importing,
+    one_sample,
+    report,
+    spline,
+)
 from recapture.cli.app import app as page
-from recapture.cli.shared import BAD_INPUT, Commands
+from recapture.cli.printing import (
+    BAD_INPUT,
+    tell,
+)
+from recapture.cli.shared import Commands
 from recapture.errors import InputError
 
 app = Commands(add_completion=False, pretty_exceptions_enable=False)
@@ -24,7 +39,7 @@ app.command()(report.report)
 app.command()(checks.check)
 app.command()(checks.diagnose)
 app.command()(checks.compare)
-app.command()(checks.spline)
+app.command()(spline.spline)
 app.command()(one_sample.binomial)
 app.command()(one_sample.petersen)
 app.command()(classical.classical)
@@ -48,5 +63,5 @@ def run() -> None:
     try:
         app(prog_name="recapture")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        tell(f"Error: {error}")
         sys.exit(BAD_INPUT)

@@ -1,14 +1,13 @@
 """`recapture binomial` and `recapture petersen`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import recapture
-from recapture.cli.shared import Json, Level, print_json, warn
+from recapture.cli.printing import check_plot, finish, print_json, print_text
+from recapture.cli.shared import Json, Level, Plot
 
-Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Save a plot as PNG, SVG or PDF.")]
 Likelihood = Annotated[
     str, typer.Option(metavar="hypergeometric|binomial", help="The exact likelihood, or its approximation.")
 ]
@@ -28,16 +27,18 @@ def binomial(
     prior: Annotated[str, typer.Option(metavar="beta(A,B)", help="The prior before any fish.")] = "beta(1,1)",
     level: Level = 0.95,
     plot: Plot = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Estimate a capture probability from one or more trials, exactly."""
     from recapture.views.one_sample import binomial_text
 
+    check_plot(plot)
     result = recapture.binomial(marked, recaptured, belief=belief, prior=prior, level=level)
-    if plot:
-        recapture.plots.save(recapture.plots.binomial(result), plot)
-    print_json(result) if json else print(binomial_text(result))
-    warn(result.warnings)
+    if as_json:
+        print_json(result)
+    else:
+        print_text(binomial_text(result))
+    finish(result.warnings, plot, lambda: recapture.plots.binomial(result))
 
 
 def petersen(
@@ -49,11 +50,12 @@ def petersen(
     max_population: Annotated[int | None, typer.Option(help="An upper bound on the population.")] = None,
     level: Level = 0.95,
     plot: Plot = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Estimate a closed population from two visits, exactly."""
     from recapture.views.one_sample import petersen_text
 
+    check_plot(plot)
     result = recapture.petersen(
         marked,
         caught,
@@ -63,7 +65,8 @@ def petersen(
         max_population=max_population,
         level=level,
     )
-    if plot:
-        recapture.plots.save(recapture.plots.petersen(result), plot)
-    print_json(result) if json else print(petersen_text(result))
-    warn(result.warnings)
+    if as_json:
+        print_json(result)
+    else:
+        print_text(petersen_text(result))
+    finish(result.warnings, plot, lambda: recapture.plots.petersen(result))

@@ -1,17 +1,19 @@
-"""Showing a fit and writing its files, for `fit` and `report`."""
+"""Writing a fit's files, for `fit` and `report`."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import recapture
+from recapture.cli.printing import (
+    tell,
+)
 from recapture.errors import InputError
-from recapture.files import check_output
+from recapture.files import FIT_SUFFIXES, PLOT_SUFFIXES, REPORT_SUFFIXES, TABLE_SUFFIXES, check_output
 from recapture.options.fields import Options
 from recapture.options.fitting import RANGES, FitOptions
 from recapture.options.results import Outputs, Questions
@@ -47,15 +49,15 @@ class Files:
         self.folder = None if outputs.plots is None else Path(outputs.plots)
         if self.folder and not self.folder.is_dir() and check_output(self.folder, inputs).exists():
             raise InputError(f"--plots takes a folder, but {self.folder} is a file.")
-        self._add(outputs.save, [".nc"], lambda fit, path: fit.save(path))
+        self._add(outputs.save, FIT_SUFFIXES, lambda fit, path: fit.save(path))
         if (stem := outputs.coda) is not None:
             self._add(f"{stem}index.txt", [".txt"], lambda fit, path: recapture.write_coda(fit, stem))
             for chain in range(RANGES["chains"][1]):
                 if (other := Path(f"{stem}chain{chain + 1}.txt")).exists():
                     check_output(other, inputs)
         asked = questions.changed()
-        self._add(outputs.tables, [".xlsx", ".csv"], lambda fit, path: fit.save_tables(path, **asked))
-        self._add(outputs.report, [".html", ".htm"], lambda fit, path: fit.report(path, **asked))
+        self._add(outputs.tables, TABLE_SUFFIXES, lambda fit, path: fit.save_tables(path, **asked))
+        self._add(outputs.report, REPORT_SUFFIXES, lambda fit, path: fit.report(path, **asked))
 
     @property
     def wants_check(self) -> bool:
@@ -74,7 +76,7 @@ class Files:
                 (f"{self.folder / name}.{suffix}", d) for name, d in applicable(catalogue, asked).items()
             ]
         for path, draw in wanted:
-            self._add(path, [".png", ".svg", ".pdf"], partial(_save_plot, draw))
+            self._add(path, PLOT_SUFFIXES, partial(_save_plot, draw))
 
     def write(self, fit: Fit) -> bool:
         """Whether every file was written."""
@@ -84,13 +86,15 @@ class Files:
                 path.parent.mkdir(exist_ok=True)
                 writer(fit, path)
             except Exception as error:
-                print(f"Error: {path} was not written. {error}", file=sys.stderr)
+                tell(f"Error: {path} was not written. {error}")
                 done = False
             else:
-                print(f"Wrote {path}", file=sys.stderr)
+                tell(f"Wrote {path}")
         return done
 
-    def _add(self, name: str | None, suffixes: list[str], writer: Callable[[Fit, Path], object]) -> None:
+    def _add(
+        self, name: str | None, suffixes: Collection[str], writer: Callable[[Fit, Path], object]
+    ) -> None:
         if name is None:
             return
         path = Path(name)
@@ -105,6 +109,4 @@ class Files:
 
 
 def _save_plot(draw: Drawer, fit: Fit, path: Path) -> None:
-    from recapture.views.plots.style import save
-
-    save(draw(fit), path)
+    recapture.plots.save(draw(fit), path)

@@ -1,12 +1,10 @@
-"""What every command has in common. Nothing here may import NumPy: `--help` must stay quick."""
+"""How commands and their options are declared. Nothing here may import NumPy: `--help` must stay quick."""
 
 import functools
 import inspect
-import json
-import math
-import sys
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Collection
+from dataclasses import fields
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -16,11 +14,10 @@ from recapture.options.fields import Options, flag_of
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 Level = Annotated[float, typer.Option(help="Probability that an interval holds.")]
-Seed = Annotated[int | None, typer.Option(min=0, help="Repeat a result exactly.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Save a plot as PNG, SVG or PDF.")]
 Cores = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; all of them unless given.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
-BAD_INPUT, NOT_CONVERGED = 2, 3
 Command = Callable[..., None]
 _TYPES = {"flag": bool, "integer": int | None, "number": float | None, "text": str | None}
 
@@ -51,7 +48,9 @@ def takes(kind: type[Options], without: Collection[str] = ()) -> Callable[[Comma
             values = {entry.name: given.pop(entry.name) for entry in declared}
             command(**given, options={k: v for k, v in values.items() if v is not None and v is not False})
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
+        # Older versions of Typer overlook what `Annotated` holds while it is still a string.
+        signature = inspect.signature(command, eval_str=True)
+        own = [p for p in signature.parameters.values() if p.name != "options"]
         parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in own] + [parameter(e) for e in declared]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {p.name: p.annotation for p in parameters}
@@ -86,25 +85,3 @@ class Commands(typer.Typer):
 
     def command(self, name: str | None = None, **settings: Any) -> Callable[[Any], Any]:
         return super().command(name, cls=_Command, **settings)
-
-
-def print_json(result: object) -> None:
-    """Print dataclasses, mappings, arrays and dates as strict JSON, with null for NaN and infinity."""
-    print(json.dumps(_plain(result), indent=2, allow_nan=False, default=str))
-
-
-def warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if is_dataclass(value):
-        return {entry.name: _plain(getattr(value, entry.name)) for entry in fields(value)}
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return _plain(value.tolist()) if hasattr(value, "tolist") else value

@@ -1,4 +1,4 @@
-"""For commands that take either a season table or a saved fit."""
+"""What a command reads: a table, or a saved fit."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ import typer
 
 from recapture.cli.progress import progress_bar
 from recapture.errors import InputError
+from recapture.files import is_saved_fit
 from recapture.options.fields import flag_of
 
 if TYPE_CHECKING:
     from recapture.results.fit import Fit
     from recapture.results.quantities import Catalogue
 
+Table = Annotated[Path, typer.Argument(help="A table: CSV, Excel or WinBUGS data.", metavar="FILE")]
 TableOrFit = Annotated[
     Path, typer.Argument(help="A season table (CSV, Excel or WinBUGS data), or a saved fit.", metavar="FILE")
 ]
@@ -26,7 +28,7 @@ def fit_from(file: Path, options: dict[str, Any], check: Callable[[Catalogue], N
 
     `check` is shown what the fit will report, before any sampling.
     """
-    if file.suffix.lower() != ".nc":
+    if not is_saved_fit(file):
         from recapture.data.table import read_seasons
         from recapture.models.assembly import Assembly
         from recapture.models.setup import set_up

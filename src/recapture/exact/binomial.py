@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, betaln, ndtri, xlog1py, xlogy
+from scipy.special import betaincinv, betaln, xlog1py, xlogy
 
 from recapture.arrays import Floats
-from recapture.counting import LARGEST_COUNT, binomial_limits, check_count, first
+from recapture.counting import LARGEST_COUNT, binomial_limits, check_count, first_true, z_of
 from recapture.errors import InputError, check_level
 from recapture.summary import Summary
 
@@ -49,7 +49,7 @@ class Beta:
             mode, step = (0.0, 0) if a < b else (1.0, steps)
         else:
             mode = (a - 1) / (a + b - 2)
-            step = first(lambda step: bool(np.diff(self.density(ends(step)))[0] <= 0), 0, steps - 1)
+            step = first_true(lambda step: bool(np.diff(self.density(ends(step)))[0] <= 0), 0, steps - 1)
         sd = math.sqrt(a * b / (a + b + 1)) / (a + b)
         return Summary(a / (a + b), sd, self.quantile(0.5), mode, *ends(steps // 2), *ends(step))
 
@@ -121,7 +121,7 @@ def binomial(
     before = _prior(prior, belief)
     p = m / n
     se = math.sqrt(p * (1 - p) / n)
-    half = float(ndtri((1 + level) / 2)) * se
+    half = z_of(level) * se
     likeliest = MaximumLikelihood(
         p, se, max(0.0, p - half), min(1.0, p + half), *binomial_limits(m, n, level)
     )

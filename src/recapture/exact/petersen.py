@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from recapture.counting import check_count, check_visits
 from recapture.errors import InputError, check_level, unknown
 from recapture.exact.population import LIKELIHOODS, PRIORS, PopulationPosterior
+from recapture.grammar import listed, plural
 from recapture.summary import Summary
 
 LARGEST_POPULATION = 10**13
@@ -96,12 +97,12 @@ def _summaries(posterior: PopulationPosterior, level: float) -> tuple[Summary, S
 
 def _recaptures(posterior: PopulationPosterior) -> str:
     count = posterior.recaptured
-    return f"{count or 'no'} recapture{'s' * (count != 1)} and the {posterior.prior} prior"
+    return f"{count or 'no'} {plural('recapture', count)} and the {posterior.prior} prior"
 
 
 def _warnings(posterior: PopulationPosterior) -> tuple[str, ...]:
     free = replace(posterior, max_population=None)
-    lacking = "mean and sd" if not free.has_moment(1) else "" if free.has_moment(2) else "sd"
+    lacking = listed(name for order, name in ((1, "mean"), (2, "sd")) if not free.has_moment(order))
     if posterior.max_population is None:
         if not lacking:
             return ()

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaln, xlog1py
 
 from recapture.arrays import Floats
-from recapture.counting import first
+from recapture.counting import first_true
 
 LIKELIHOODS = ("hypergeometric", "binomial")
 PRIORS = ("flat", "reciprocal")
@@ -86,7 +86,7 @@ class PopulationPosterior:
     def mode(self, tilt: int = 0) -> float:
         """Where the mass times N to the power `tilt` peaks. A tilt of 2 gives the density of 1/N."""
         top = min(self.max_population or 1000 * self._scale, 1000 * self._scale)
-        peak = first(lambda size: self._log_step(size, tilt) < 0, self.seen + 1, top) - 1
+        peak = first_true(lambda size: self._log_step(size, tilt) < 0, self.seen + 1, top) - 1
         return peak if peak < top else self.max_population or math.inf
 
     def densest(self, level: float, tilt: int = 0) -> tuple[float, float]:

@@ -59,9 +59,8 @@ def _effort(season: Season, days: int | None) -> Floats:
     if days is None:
         return np.asarray(past)
     first = season.strata[0]
-    edges = (first.weekday() if isinstance(first, date) else 0) + season.stratum_days * np.arange(
-        len(season) + 1
-    )
+    weekday = first.weekday() if isinstance(first, date) else 0
+    edges = weekday + season.stratum_days * np.arange(len(season) + 1)
     weeks, into_week = np.divmod(edges, 7)
     effort = np.diff(weeks * days + np.minimum(into_week, days)) / season.stratum_days
     return np.asarray(np.minimum(effort, 1) * np.isin(weeks[:-1], weeks[:-1][past > 0]))
@@ -84,9 +83,10 @@ def _trials(
         raise InputError("The trap would never be fishing. Choose another season, or more --days.")
     if count is None and timing is None and len(past):
         return "all" if np.array_equal(past, fished) else "as before", past
-    number = (
-        len(fished) if count == "all" else int(count) if count else min(len(past), len(fished)) or len(fished)
-    )
+    if count is None:
+        number = min(len(past), len(fished)) or len(fished)
+    else:
+        number = len(fished) if count == "all" else int(count)
     if number > len(fished):
         raise InputError(
             f"--trials is {number}, but only {len(fished)} strata would be fished, with one trial each. "

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, fields, replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,26 +12,21 @@ import pandas as pd
 from recapture.arrays import Floats
 from recapture.data.table import Table, read_seasons
 from recapture.errors import InputError, unknown
-from recapture.models.assembly import Assembly
+from recapture.files import is_saved_fit
 from recapture.models.model import Model
-from recapture.models.setup import set_up
 from recapture.options.fields import flag_of
-from recapture.options.fitting import FitOptions
 from recapture.options.planning import DesignOptions, PlanOptions
 from recapture.planning import truth as truths
-from recapture.planning.fieldwork import Fieldwork, observe, plans_for
+from recapture.planning.fieldwork import Fieldwork, plans_for
+from recapture.planning.refits import Refits
 from recapture.planning.scoring import OUTCOMES, SeasonPlan, score
 from recapture.planning.simulation import Scenario
-from recapture.planning.truth import River, Truth
+from recapture.planning.truth import Truth
 from recapture.planning.workers import Workers
 from recapture.results.fit import Fit
 from recapture.results.fitting import fit_options, fit_seasons
 from recapture.results.sources import Progress
-from recapture.results.statistics import interval_of
-from recapture.results.stopping import Goal
 
-# With 400 effective draws in 8 half-chains, chance alone often takes R-hat past the usual 1.01.
-REFIT_GOAL = Goal(totals=400, others=0, rhat=1.02, burn_in=150)
 REFIT_CHAINS = 4
 GUESSES = ("total", "capture", "strata", "peak", "spread")
 USUAL_DOUBT = 2.0
@@ -113,7 +107,7 @@ def design_season(
     plans = plans_for(truth.rivers[0].season, truth.run, chosen)
     refit = replace(truth.options, chains=chosen.chains if "chains" in given else REFIT_CHAINS, threads=1)
     group = None if chosen.group is None else truth.groups.index(chosen.group)
-    refits = _Refits(plans, refit, truth.model, group, chosen.daily_variation, seed)
+    refits = Refits(plans, refit, truth.model, group, chosen.daily_variation, seed)
     refits.rehearse(truth.rivers[0])
 
     outcomes = np.empty((len(plans), chosen.replicates, len(OUTCOMES)))
@@ -167,7 +161,7 @@ def _truth(
             f"{flag_of(next(iter(guesses), 'doubt'))} is a guess in place of a file. Give only one."
         )
 
-    if isinstance(source, str | PathLike) and Path(source).suffix.lower() == ".nc":
+    if isinstance(source, str | PathLike) and is_saved_fit(source):
         from recapture.results.storage import load
 
         source = load(source)
@@ -183,45 +177,6 @@ def _truth(
     return truths.from_fit(
         fit_seasons(table, options, model, progress), None, chosen.replicates, seed, sampling
     )
-
-
-@dataclass(frozen=True, eq=False)
-class _Refits:
-    """All that a worker needs, besides a river."""
-
-    plans: list[Fieldwork]
-    options: FitOptions
-    model: Model | None
-    group: int | None
-    daily_variation: float
-    seed: int
-
-    def rehearse(self, river: River) -> None:
-        """Set up with fish to spare, so that a mistaken option is an error and not a failed plan."""
-        ample = replace(river, fish=river.fish + 1e9, capture=np.maximum(river.capture, 1e-3))
-        for plan in {(plan.days, plan.trials.tobytes()): plan for plan in self.plans}.values():
-            season, *_ = observe(
-                ample, replace(plan, marks=10**8), self.options, 0, np.random.SeedSequence(0)
-            )
-            Assembly(set_up((season,), self.options, self.model))
-
-    def run(self, task: tuple[int, River]) -> Floats:
-        """(plan, outcome) for one replicate."""
-        replicate, river = task
-        luck = truths.stream(self.seed, truths.COUNTS, replicate)
-        options = replace(self.options, seed=int(luck.generate_state(1)[0]))
-        outcomes = np.full((len(self.plans), len(OUTCOMES)), np.nan)
-        for plan, outcome in zip(self.plans, outcomes, strict=True):
-            season, fish, marks = observe(river, plan, options, self.daily_variation, luck)
-            outcome[0] = fish.sum() + marks * options.two_sites if self.group is None else fish[self.group]
-            try:
-                fit = fit_seasons((season,), options, self.model, goal=REFIT_GOAL)
-            except InputError:
-                continue
-            name = fit.headline if self.group is None else fit.groups[self.group]
-            total = fit.catalogue.totals(fit.draws)[fit.catalogue.total_name(name)].draws
-            outcome[1:] = *interval_of(total, options.level), fit.converged
-        return outcomes
 
 
 def _cautions(best: Fieldwork | None, truth: Truth, options: PlanOptions) -> list[str]:

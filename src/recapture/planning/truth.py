@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from recapture.arrays import Floats
+from recapture.arrays import Floats, Integers
 from recapture.data.season import Season
 from recapture.errors import InputError
 from recapture.models.model import Model
@@ -117,9 +117,9 @@ def from_guesses(
     description = (
         f"a run of about {scenario.total:,.0f} fish in {scenario.strata} strata, with a capture "
         f"probability of about {scenario.capture:g}"
-        + f", each known to within a factor of {doubt:g}"
-        * (doubt > 1)
     )
+    if doubt > 1:
+        description += f", each known to within a factor of {doubt:g}"
     rate = np.full(scenario.strata, scenario.capture)
     return Truth(description, rivers, bell * scenario.total, rate, (), FitOptions.of(given))
 
@@ -163,9 +163,9 @@ def from_fit(fit: Fit, season_name: object, replicates: int, seed: int, given: M
             "Each simulated season is fitted alone. Fitted with the trap's past seasons, a plan with "
             "few trials is likely to do better than is shown."
         )
+    description = f"the {fit.model.name} fit of {season.source}"
     return Truth(
-        f"the {fit.model.name} fit of {season.source}"
-        + f", season {season.name}" * (season.name is not None),
+        description if season.name is None else f"{description}, season {season.name}",
         rivers,
         np.median(fish.sum(axis=2), axis=(0, 1)),
         np.median(capture, axis=(0, 1)) * season.gear,
@@ -182,7 +182,7 @@ def several_seasons(seasons: tuple[Season, ...]) -> InputError:
     return InputError(f"Say with --season which of these seasons the next is likely to resemble: {names}.")
 
 
-def _nearest_trials(fit: Fit, number: int) -> Any:
+def _nearest_trials(fit: Fit, number: int) -> Integers | None:
     """For each stratum, the place among the draws of travel time of the season's nearest trial."""
     if fit.survey.recaptured.shape[1] == 1:
         return None
@@ -191,7 +191,7 @@ def _nearest_trials(fit: Fit, number: int) -> Any:
     if not len(own):
         raise InputError("This season has no trial, so its travel times are unknown. Choose one that has.")
     strata = np.flatnonzero(fit.survey.season_of == number)
-    return own[np.abs(strata[:, None] - trials[own]).argmin(axis=1)]
+    return np.asarray(own[np.abs(strata[:, None] - trials[own]).argmin(axis=1)])
 
 
 def _strata_options(fit: Fit, number: int) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from recapture.arrays import Floats, Integers
 from recapture.classical.sample_size import SampleSize, robson_regier
-from recapture.counting import check_count, first, recapture_chances
+from recapture.counting import check_count, first_true, recapture_chances
 from recapture.errors import InputError, check_level
 from recapture.exact.petersen import check_likelihood
 from recapture.exact.population import PopulationPosterior
@@ -56,7 +56,9 @@ class Study:
     def plan(self, marked: int, caught: int) -> Plan:
         """Work out the precision of one split."""
         counts, chances = recapture_chances(self.population, marked, caught)
-        enough = first(lambda i: self.width(marked, caught, counts[i]) <= self.target, 0, len(counts) - 1)
+        enough = first_true(
+            lambda i: self.width(marked, caught, counts[i]) <= self.target, 0, len(counts) - 1
+        )
 
         def around(middle: int) -> tuple[Floats, Floats]:
             # More recaptures narrow the interval, but for its rounding to whole animals. So a few
@@ -119,14 +121,16 @@ class Study:
             marked, caught = split(size)
             return self.width(marked, caught, self.recaptures(marked, caught, chance)) <= self.target
 
-        found = min(first(meets, 1, steps), steps)
+        found = min(first_true(meets, 1, steps), steps)
         # The width drops with each whole recapture and creeps up in between, so a slightly smaller
         # study may meet the target too: look back over the last few recaptures.
         back = found * min(1, 4 / (1 + self.recaptures(*split(found), chance)))
         sizes = np.unique(np.linspace(max(1, found - back), found, 200).astype(int)).tolist()
         for before, size in pairwise([sizes[0] - 1, *sizes]):
             if meets(size):
-                plans = (self.plan(*split(each)) for each in range(first(meets, before + 1, size), steps + 1))
+                plans = (
+                    self.plan(*split(each)) for each in range(first_true(meets, before + 1, size), steps + 1)
+                )
                 return next((plan for plan in plans if plan.chance >= chance - 1e-12), None)
         return None
 

@@ -151,5 +151,8 @@ def _on_cluster(
                     raise result
                 yield numbers.pop(future.key), result
             else:
-                report() if client.nthreads() else report("Waiting for a worker to join the cluster")
+                if client.nthreads():
+                    report()
+                else:
+                    report("Waiting for a worker to join the cluster")
                 time.sleep(0.1)

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from recapture.programme.batch import TABLE, Batch
+from recapture.grammar import listed
+from recapture.programme.outcomes import TABLE, Batch
 from recapture.views import terminal, words
 
 
@@ -10,7 +11,9 @@ def batch_text(batch: Batch) -> str:
     """Each season's headline total. The others, and the warnings, are in the table and the reports."""
     rows = []
     for job in batch.jobs:
-        status = (job.status if job.status == "done" else job.status.upper()) + ", unchanged" * job.reused
+        status = job.status if job.status == "done" else job.status.upper()
+        if job.reused:
+            status += ", unchanged"
         for total in (total for total in job.totals if total["headline"]):
             season = "" if total["season"] is None else total["season"]
             interval = f"{words.interval(total['lower'], total['upper'])} ({words.percent(total['level'])})"
@@ -30,6 +33,6 @@ def batch_text(batch: Batch) -> str:
     counts = Counter("unchanged" if job.reused else "failed" if job.error else "fitted" for job in batch.jobs)
     return terminal.paragraphs(
         terminal.table(["Job", "Season", "Status", "Total", "Median", "Interval", "Warnings"], rows, left=4),
-        f"Jobs: {words.listing(f'{count} {kind}' for kind, count in counts.items())}. "
+        f"Jobs: {listed(f'{count} {kind}' for kind, count in counts.items())}. "
         f"The table is {batch.output / TABLE}, and the reports are beside it.",
     )

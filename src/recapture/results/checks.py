@@ -32,7 +32,8 @@ class Discrepancy(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Checks:
-    """
+    """How well a model fits its data.
+
     Attributes
     ----------
     mean_deviance
@@ -74,7 +75,7 @@ class Checks:
         return [
             name
             for name in COUNTS
-            if any(p[name] is not None and (p[name] or 0) < LACK_OF_FIT for p in tables)
+            if any(p is not None and p < LACK_OF_FIT for p in (table[name] for table in tables))
         ]
 
     @property

@@ -10,7 +10,7 @@ from recapture.results.diagnosis import chosen_quantities, iterations
 from recapture.results.named import NamedDraws
 
 
-def coda_paths(stem: PathLike, chains: int, inputs: Iterable[PathLike] = ()) -> list[Path]:
+def _paths(stem: PathLike, chains: int, inputs: Iterable[PathLike] = ()) -> list[Path]:
     """The index, then each chain's file. Any that cannot be written is refused."""
     endings, inputs = ["index", *(f"chain{chain + 1}" for chain in range(chains))], list(inputs)
     return [check_output(f"{stem}{ending}.txt", inputs) for ending in endings]
@@ -25,7 +25,7 @@ def write_coda(result: NamedDraws, stem: PathLike, *names: str) -> list[Path]:
 
     Then, in R: `coda::read.coda("season_chain1.txt", "season_index.txt")`.
     """
-    paths = coda_paths(stem, result.diagnostics.chains, result.inputs)
+    paths = _paths(stem, result.diagnostics.chains, result.inputs)
     chosen = chosen_quantities(result, names or dict.fromkeys(n.partition("[")[0] for n in result.quantities))
     count, lines = result.diagnostics.draws, "".join(f"{number} %.10g\n" for number in iterations(result))
     with ExitStack() as stack:

@@ -1,7 +1,7 @@
 """Models side by side, and whether the data tell them apart."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,21 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from recapture.data.season import Season
-from recapture.data.table import Table, read_seasons
-from recapture.errors import InputError, unknown
 from recapture.grammar import listed
-from recapture.models.capture import LogitCapture
-from recapture.models.model import Model
-from recapture.models.presets import configured, preset
-from recapture.models.runs import CurveRun
-from recapture.models.survey import Survey
-from recapture.options.fields import flag_of
-from recapture.options.fitting import MODELS, FitOptions
 from recapture.results.checks import Checks, check
 from recapture.results.fit import Fit
-from recapture.results.fitting import fit_options, fit_seasons
-from recapture.results.sources import Progress
 from recapture.results.statistics import summarise
 from recapture.results.trials import FEWEST_TRIALS
 from recapture.summary import Summary
@@ -89,7 +77,8 @@ class Comparison:
             for warning in fit.warnings:
                 givers.setdefault(warning, []).append(name)
         return tuple(
-            f"({', '.join(names)}) " * (len(names) < len(self.fits)) + text for text, names in givers.items()
+            f"({', '.join(names)}) {text}" if len(names) < len(self.fits) else text
+            for text, names in givers.items()
         )
 
     @cached_property
@@ -108,23 +97,16 @@ class Comparison:
             for name, fit in self.outcomes.items()
         )
 
-    def _row(self, name: str, fit: Fit, same_counts: bool) -> Row:
-        checks, notes, seasons = (
-            self.checks[name],
-            list(self.notes.get(name, ())),
-            range(len(fit.survey.seasons)),
-        )
+    def _total(self, fit: Fit) -> Summary:
+        """The sum over the seasons."""
+        seasons = range(len(fit.survey.seasons))
         totals = [fit.quantities[fit.catalogue.total_name(self.first.headline, season)] for season in seasons]
-        draws, moments = (
-            np.sum([total.draws for total in totals], axis=0),
-            min(total.moments for total in totals),
-        )
-        row = Row(
-            name,
-            summarise(draws, self.first.options.level, moments),
-            checks.pd,
-            pd_variance=checks.pd_variance,
-        )
+        draws = np.sum([total.draws for total in totals], axis=0)
+        return summarise(draws, self.first.options.level, min(total.moments for total in totals))
+
+    def _row(self, name: str, fit: Fit, same_counts: bool) -> Row:
+        checks, notes = self.checks[name], list(self.notes.get(name, ()))
+        row = Row(name, self._total(fit), checks.pd, pd_variance=checks.pd_variance)
         if np.isnan(fit.draws["unmarked"][0, 0]).any():
             notes.append("Its total is for the fished strata only.")
         if checks.pd < 0:
@@ -152,7 +134,8 @@ class Comparison:
     def verdict(self) -> str:
         """Whether the data tell the models apart, and which do not fit, in words."""
         misfits = [name for name in self._scored if self.checks[name].misfits]
-        return self._ranking() + f" The p-values show lack of fit in {listed(misfits)}." * bool(misfits)
+        ranking = self._ranking()
+        return f"{ranking} The p-values show lack of fit in {listed(misfits)}." if misfits else ranking
 
     def _ranking(self) -> str:
         rows = {row.model: row for row in self.rows}
@@ -164,7 +147,7 @@ class Comparison:
         close, worse = ([row.model for row in others if row.worse is flag] for flag in (False, True))
         if not worse:
             return f"The scores do not tell the models apart: none is clearly behind {best.model}."
-        rest = f"{listed(worse)} predict{'s' * (len(worse) == 1)} the trials clearly worse"
+        rest = f"{listed(worse)} {'predicts' if len(worse) == 1 else 'predict'} the trials clearly worse"
         if not close:
             return f"The scores favour {best.model}: {rest}."
         return f"The scores do not tell {listed([best.model, *close])} apart, but {rest}."
@@ -188,97 +171,6 @@ class Comparison:
 
     def __repr__(self) -> str:
         return f"<Comparison: {self.verdict}>"
-
-
-def compare(
-    source: Table,
-    models: str | Iterable[str | Model] = MODELS,
-    *,
-    progress: Progress | None = None,
-    **options: Any,
-) -> Comparison:
-    """Fit several models to one table.
-
-    Parameters
-    ----------
-    models
-        Names, or models built from parts, each with its own name.
-    **options
-        As for `fit`. One that a model cannot take is left out for that model, and noted in its row.
-
-    Examples
-    --------
-    >>> comparison = compare("examples/season.csv", ["smooth", "pooled"], seed=1)
-    >>> comparison.table(), comparison.verdict
-    """
-    wanted = [name.strip() for name in models.split(",")] if isinstance(models, str) else list(models)
-    named = {model.name if isinstance(model, Model) else model: model for model in wanted}
-    if len(named) < max(len(wanted), 2):
-        raise InputError("Give two or more models to compare, each with a different name.")
-    for name in options.keys() & {"model", "init"}:
-        raise InputError(f"{flag_of(name)} is for one model, so a comparison cannot take it.")
-    for name in (model for model in wanted if isinstance(model, str) and model not in MODELS):
-        raise unknown("model", name, MODELS)
-    chosen = fit_options(options).seeded()
-    table = read_seasons(source, chosen)
-
-    outcomes: dict[str, Fit | str] = {}
-    left_out: dict[str, list[str]] = {}
-    for name, model in named.items():
-
-        def report(stage: str, share: float, name: str = name) -> None:
-            if progress:
-                progress(f"{stage} ({name})", share)
-
-        try:
-            own, left_out[name] = _suited(chosen, model, table)
-            outcomes[name] = fit_seasons(table, own, model if isinstance(model, Model) else None, report)
-        except InputError as refusal:
-            outcomes[name] = refusal.problem
-    reasons = [outcome for outcome in outcomes.values() if isinstance(outcome, str)]
-    fitted = [set(left_out[name]) for name, outcome in outcomes.items() if isinstance(outcome, Fit)]
-    if not fitted or (unused := set.intersection(*fitted)):
-        raise InputError(reasons[0] if reasons else f"None of these models takes {listed(sorted(unused))}.")
-    notes = {
-        name: (f"Fitted without {listed(flags)}, which it cannot take.",)
-        for name, flags in left_out.items()
-        if flags
-    }
-    return Comparison(outcomes, notes)
-
-
-def compare_fits(fits: Mapping[str, Fit]) -> Comparison:
-    """Compare fits of one table that are already made, such as those with and without a covariate.
-
-    Examples
-    --------
-    >>> plain, flow = (recapture.fit("examples/season.csv", covariate=term) for term in (None, "log(flow)"))
-    >>> compare_fits({"plain": plain, "flow": flow}).verdict
-    """
-    if len(fits) < 2:
-        raise InputError("Give two or more fits to compare.")
-    return Comparison(dict(fits))
-
-
-def _suited(
-    options: FitOptions, model: str | Model, table: tuple[Season, ...]
-) -> tuple[FitOptions, list[str]]:
-    """The options that this model can take, and those left out."""
-    survey = Survey(table)
-    if isinstance(model, str):
-        options, model = replace(options, model=model), preset(model, survey)
-    takes = {
-        "jump_after": isinstance(model.run, CurveRun),
-        "covariate": isinstance(model.capture, LogitCapture),
-    }
-    dropped: dict[str, Any] = {
-        name: () for name, able in takes.items() if getattr(options, name) and not able
-    }
-    priors = configured(model, replace(options, prior=(), **dropped), survey).priors()
-    flags = [*map(flag_of, dropped), *(f"--prior {name}" for name, _ in options.prior if name not in priors)]
-    return replace(
-        options, prior=tuple(pair for pair in options.prior if pair[0] in priors), **dropped
-    ), flags
 
 
 def _trials(fit: Fit) -> bytes:

@@ -27,7 +27,7 @@ def chosen_quantities(result: NamedDraws, names: Iterable[str]) -> list[str]:
     for name in names:
         family = [known for known in estimated if known == name or known.startswith(f"{name}[")]
         if not family:
-            result.quantity(name)
+            result.quantity(name)  # Refuses a name that is unknown.
             raise InputError(f"This model cannot estimate {name}, so it has no draws.")
         found += family
     usual = (name for name in estimated if name in result.draws or name.startswith("total_"))

@@ -44,11 +44,10 @@ class NamedDraws:
     def quantity(self, name: str) -> Floats:
         """The (chain, draw) values of one row of `summary`."""
         if name not in self.quantities:
-            stems = dict.fromkeys(known.partition("[")[0] for known in self.quantities)
-            examples = (
-                next(known for known in self.quantities if known.partition("[")[0] == s) for s in stems
-            )
-            raise unknown("quantity", name, examples)
+            examples: dict[str, str] = {}
+            for known in self.quantities:
+                examples.setdefault(known.partition("[")[0], known)
+            raise unknown("quantity", name, examples.values())
         return self.quantities[name].draws
 
     def summaries(self, *names: str) -> dict[str, Summary]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from recapture.arrays import Floats
+from recapture.arrays import Floats, Mask
 from recapture.data.grid import Source
 from recapture.data.points import Points, read_points
 from recapture.errors import InputError
@@ -74,6 +74,7 @@ class Regression(NamedDraws):
         extra = [max(math.ceil(gap / step - 1e-9), 0) for gap in (low - x.min(), x.max() - high)]
         for side, count in enumerate(extra):
             generator = np.random.default_rng([options.seed or 0, 1 + side])
+            # Each pass reverses the order, so the first extends the low end and the second the high.
             walk = list(np.moveaxis(coefficients, 2, 0))[::-1]
             for _ in range(count):
                 walk.append(2 * walk[-1] - walk[-2] + sd * generator.standard_normal(walk[-1].shape))
@@ -157,10 +158,8 @@ def spline(source: Source, *, progress: Progress | None = None, **options: Any) 
     centre, scale = points.y.mean(), points.y.std(ddof=1)
     priors = _Priors() if chosen.smoothness is None else _Priors(curve=Fixed(1 / chosen.smoothness))
 
-    field, knots = (
-        Field(),
-        splines.even_knots(points.x.min(), points.x.max(), chosen.knots - 1, chosen.degree),
-    )
+    field = Field()
+    knots = splines.even_knots(points.x.min(), points.x.max(), chosen.knots - 1, chosen.degree)
     noise, size = field.sd(priors, "noise"), splines.basis_size(knots, chosen.degree)
     coefficients = field.second_order_walk(size, field.use(priors, "anchor"), field.sd(priors, "curve"))
     curve = splines.spline(coefficients, knots, points.x, chosen.degree)
@@ -193,8 +192,8 @@ def _asked(points: Points, options: SplineOptions) -> Floats:
     return np.concatenate([[points.position(value) for value in options.predict], blanks])
 
 
-def _within_reach(points: Points, x: Floats) -> Any:
-    return abs(x - (points.x.min() + points.x.max()) / 2) <= 1.5 * np.ptp(points.x)
+def _within_reach(points: Points, x: Floats) -> Mask:
+    return np.asarray(abs(x - (points.x.min() + points.x.max()) / 2) <= 1.5 * np.ptp(points.x))
 
 
 def _check_reach(points: Points, x: Floats) -> None:

@@ -15,7 +15,7 @@ import xarray
 from recapture.data.season import Season
 from recapture.data.table import to_frame
 from recapture.errors import InputError
-from recapture.files import PathLike, atomic, check_output
+from recapture.files import FIT_SUFFIXES, PathLike, atomic, check_output
 from recapture.models.assembly import Assembly
 from recapture.models.model import Model
 from recapture.models.part import Part
@@ -34,7 +34,7 @@ _STORED = (Season, Survey, Setup, Model, Part, Prior, FitOptions, Diagnostics)
 
 def save(fit: Fit, path: PathLike) -> Path:
     """Write the groups `posterior`, `observed_data` (the table) and `recapture` (the rest)."""
-    path = check_output(path, fit.inputs, [".nc"])
+    path = check_output(path, fit.inputs, FIT_SUFFIXES)
     frame = to_frame(fit.table)
     columns = {
         name: column.to_numpy(float, na_value=np.nan)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 
+from recapture.grammar import listed
 from recapture.results.across import Trend
 from recapture.results.answers import Answers
 from recapture.results.fit import Fit
 from recapture.results.timing import Moment, When
-from recapture.summary import Summary
 from recapture.views import words
 from recapture.views.words import Grid
 
@@ -47,22 +48,23 @@ def timing_grid(fit: Fit, answers: Answers) -> Grid:
         cells.setdefault((row.season, row.group), []).append(_when(row.passed, "-")[0])
     shares = dict.fromkeys(words.percent(row.share) for row in answers.timing)
     middles = {(row.season, row.group): span(row.passed) for row in answers.timing if row.share == 0.5}
-    headers = [*shares, *[f"{_interval(fit)} for half"] * bool(middles)]
+    headers = [*shares, f"{_interval(fit)} for half"] if middles else list(shares)
     return _labelled(fit, headers, [(*k, [*v, middles[k]] if middles else v) for k, v in cells.items()])
 
 
 def asked_grids(fit: Fit, answers: Answers) -> dict[str, Grid]:
     """A table, by its title, for each kind of question that was asked."""
     between = [
-        (row.season, row.group, [f"{row.first} to {row.last}", *_ends(row.unmarked, words.count)])
+        (row.season, row.group, [f"{row.first} to {row.last}", *words.median_and_interval(row.unmarked)])
         for row in answers.between
     ]
     targets = [
         (row.season, row.group, [words.whole(row.count), chance(row.chance), *_when(row.reached, "never")])
         for row in answers.targets
     ]
+    four_figures = partial(words.number, figures=4)
     derived = [
-        (row.season, None, [row.name, row.formula, *_ends(row.value, lambda value: words.number(value, 4))])
+        (row.season, None, [row.name, row.formula, *words.median_and_interval(row.value, four_figures)])
         for row in answers.derived
     ]
     grids = {
@@ -88,27 +90,24 @@ def trend_sentences(trend: Trend, level: float) -> list[str]:
         f"{words.interval(described.lower, described.upper, change)}.",
     ]
     if trend.left_out:
-        sentences.append(f"It leaves out {words.listing(trend.left_out)}, when nobody fished.")
+        sentences.append(f"It leaves out {listed(trend.left_out, most=None)}, when nobody fished.")
     return sentences
 
 
 def _interval(fit: Fit) -> str:
-    return f"{words.percent(fit.options.level)} interval"
+    return words.interval_title(fit.options.level)
 
 
 def _when(when: When, otherwise: str) -> list[str]:
     return [otherwise if when.median is None else moment(when.median), span(when)]
 
 
-def _ends(summary: Summary, write: words.Format) -> list[str]:
-    return [write(summary.median), words.interval(summary.lower, summary.upper, write)]
-
-
 def _labelled(fit: Fit, headers: list[str], rows: Sequence[tuple[object, str | None, list[str]]]) -> Grid:
     """Put the season and the group first, where they tell rows apart."""
-    seasons = len(fit.survey.seasons) > 1 and any(season is not None for season, _, _ in rows)
-    groups = any(group for _, group, _ in rows)
-    return ["Season"] * seasons + ["Group"] * groups + headers, [
-        ["-" if season is None else str(season)] * seasons + [group or "all"] * groups + cells
-        for season, group, cells in rows
-    ]
+    labels = {}
+    if len(fit.survey.seasons) > 1 and any(season is not None for season, _, _ in rows):
+        labels["Season"] = ["-" if season is None else str(season) for season, _, _ in rows]
+    if any(group for _, group, _ in rows):
+        labels["Group"] = [group or "all" for _, group, _ in rows]
+    body = [[*(column[at] for column in labels.values()), *cells] for at, (_, _, cells) in enumerate(rows)]
+    return [*labels, *headers], body

@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from recapture.grammar import listed
 from recapture.results.checks import Checks
 from recapture.results.comparison import Comparison, Row
 from recapture.results.named import NamedDraws
@@ -40,7 +41,7 @@ def p_values_grid(checks: Checks) -> Grid:
 
 
 def trials_grid(trials: TrialPredictions) -> Grid:
-    span = f"{words.percent(trials.fit.options.level)} interval"
+    span = words.interval_title(trials.fit.options.level)
     rows = [
         [
             trials.fit.survey.labels[position],
@@ -49,7 +50,7 @@ def trials_grid(trials: TrialPredictions) -> Grid:
             _tenths(trials.expected[k]),
             words.interval(trials.interval[0, k], trials.interval[1, k], words.whole),
             _p_value(trials.p_value[k]),
-            "outlier" * bool(outlier),
+            "outlier" if outlier else "",
         ]
         for k, (position, outlier) in enumerate(zip(trials.positions, trials.outlier, strict=True))
     ]
@@ -60,7 +61,7 @@ def findings(checks: Checks) -> list[str]:
     """What the checks found, a sentence a line."""
     trials, labels = checks.trials, checks.trials.fit.survey.labels
     lines = [
-        f"The model does not fit the {words.listing(checks.misfits)}: its own counts are seldom as far out."
+        f"The model does not fit the {listed(checks.misfits)}: its own counts are seldom as far out."
         if checks.misfits
         else "The p-values show no lack of fit."
     ]
@@ -69,7 +70,7 @@ def findings(checks: Checks) -> list[str]:
     if not trials.judged.any():
         return [*lines, "No trial is judged, since the others say too little about it."]
     outliers = [labels[position] for position in trials.positions[trials.outlier]]
-    found = f"Trials that do not fit the others: {words.listing(outliers)}."
+    found = f"Trials that do not fit the others: {listed(outliers, most=None)}."
     return [*lines, found if outliers else "No trial is an outlier."]
 
 
@@ -85,8 +86,10 @@ def checks_text(checks: Checks) -> str:
 def comparison_grid(comparison: Comparison) -> Grid:
     """The last column holds each model's notes, or the reason why it was not fitted."""
     first = comparison.first
-    total = first.headline.capitalize() + ", all seasons" * (len(first.survey.seasons) > 1)
-    headers = ["Model", total, f"{words.percent(first.options.level)} interval", "pD", "DIC", "Score"]
+    total = first.headline.capitalize()
+    if len(first.survey.seasons) > 1:
+        total += ", all seasons"
+    headers = ["Model", total, words.interval_title(first.options.level), "pD", "DIC", "Score"]
     headers += ["Behind (SE)", "p, F-T", "p, deviance", "Note"]
     return headers, [
         [row.model, *_figures(row), row.reason or " ".join(row.notes)] for row in comparison.rows
@@ -98,8 +101,7 @@ def _figures(row: Row) -> list[str]:
         return ["-"] * 8
     error = f" ({_tenths(row.behind_se)})" if row.behind_se else ""
     return [
-        words.count(row.total.median),
-        words.interval(row.total.lower, row.total.upper),
+        *words.median_and_interval(row.total),
         *map(_tenths, (row.pd, row.dic, row.score)),
         "best" if row.behind == 0 else _tenths(row.behind) + error,
         *(_p_value(values["both"]) for values in row.p_values.values()),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from recapture.classical.result import ClassicalResult, Estimate
 from recapture.views.terminal import paragraphs, table
-from recapture.views.words import Format, interval, p_value, percent, probability, whole
+from recapture.views.words import Format, Grid, interval, interval_title, p_value, probability, whole
 
 NAMES = {
     "petersen": "Petersen",
@@ -40,7 +40,7 @@ def method_name(method: str, result: ClassicalResult) -> str:
 def classical_text(result: ClassicalResult) -> str:
     """The estimates, the tests, and what did not apply. A season shows each method's best interval only."""
     counts = ", ".join(f"{whole(count)} {name.replace('_', ' ')}" for name, count in result.counts.items())
-    ends, is_season = f"{percent(result.level)} interval", bool(result.unmarked)
+    ends, is_season = interval_title(result.level), bool(result.unmarked)
 
     def estimates(title: str, found: Mapping[str, Estimate], write: Format = whole) -> str | None:
         rows = []
@@ -56,9 +56,6 @@ def classical_text(result: ClassicalResult) -> str:
         for part in result.strata
         for size in [part.unmarked]
     ]
-    tests = [
-        [NAMES[name], f"{t.statistic:,.2f}", t.df, p_value(t.p_value)] for name, t in result.tests.items()
-    ]
     return paragraphs(
         f"{'' if result.season is None else f'Season {result.season}: '}{counts}.",
         estimates("Unmarked (one trap)", result.unmarked),
@@ -66,10 +63,22 @@ def classical_text(result: ClassicalResult) -> str:
         estimates("Chance of losing a tag", result.tag_loss, probability),
         *(estimates(f"Unmarked: {name}", found) for name, found in result.groups.items()),
         table(["Strata", "Marked", "Recaptured", "Catch", "Unmarked", "SE"], strata) if strata[1:] else None,
-        table(["Test", "Chi-square", "df", "p"], tests) if tests else None,
+        table(*tests_grid(result)) if result.tests else None,
         "\n".join([*filter(None, [pooling_verdict(result)]), *result.notes]),
-        "\n".join(f"{method_name(name, result)} is skipped: {why}." for name, why in result.skipped.items()),
+        "\n".join(skipped_sentences(result)),
     )
+
+
+def tests_grid(result: ClassicalResult) -> Grid:
+    rows = [
+        [NAMES[name], f"{test.statistic:,.2f}", str(test.df), p_value(test.p_value)]
+        for name, test in result.tests.items()
+    ]
+    return ["Test", "Chi-square", "df", "p"], rows
+
+
+def skipped_sentences(result: ClassicalResult) -> list[str]:
+    return [f"{method_name(method, result)} is skipped: {why}." for method, why in result.skipped.items()]
 
 
 def pooling_verdict(result: ClassicalResult) -> str | None:

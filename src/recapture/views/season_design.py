@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 
+from recapture.grammar import listed, number_of, plural
 from recapture.planning.scoring import SeasonPlan
 from recapture.planning.season_design import SeasonDesign
 from recapture.views.terminal import paragraphs, table, wrapped
-from recapture.views.words import listing, number, percent, whole
+from recapture.views.words import number, percent, whole
 
 
 def season_design_text(design: SeasonDesign) -> str:
@@ -17,7 +18,7 @@ def season_design_text(design: SeasonDesign) -> str:
         "Trials": lambda plan: plan.trials,
         "Marks": lambda plan: whole(plan.marks),
         "Days": lambda plan: plan.days,
-        "Cost": cost_of,
+        "Cost": _cost,
         "Width": lambda plan: _with_error(plan.relative_width, plan.relative_width_error, ".3f"),
         "Bias": lambda plan: _with_error(plan.bias, plan.bias_error, ".1%"),
         "Coverage": lambda plan: _with_error(plan.coverage, plan.coverage_error, ".1%"),
@@ -30,7 +31,9 @@ def season_design_text(design: SeasonDesign) -> str:
     plans = sorted(design.plans, key=lambda plan: (plan.cost, plan.days_fished))
     total = "the population" if design.quantity == "population" else f"the total of {design.quantity} fish"
     key = [
-        "Marks are for each trial" + ", and days for each week" * ("Days" in columns) + ".",
+        "Marks are for each trial, and days for each week."
+        if "Days" in columns
+        else "Marks are for each trial.",
         f"Width: the median width of the {percent(design.level)} interval for {total}, over the truth.",
         f"Chance: that of meeting the target, a width of at most {design.target:g}.",
         "Unconv.: fits that did not converge. Refused: no recapture or no catch. Both miss the target.",
@@ -61,11 +64,11 @@ def recommendation(design: SeasonDesign) -> str:
         return f"No plan has {goal}. Try more --marks, --trials or --days, or a wider --target."
     where = "one in every stratum fished"
     if best.timing != "all":
-        where = f"in {'strata' if best.trials > 1 else 'stratum'} {listing(best.trial_strata)}"
-    fishing = f", and fish {best.days} day{'s' * (best.days > 1)} a week" if best.days else ""
+        where = f"in {plural('stratum', best.trials)} {listed(best.trial_strata, most=None)}"
+    fishing = f", and fish {number_of(best.days, 'day')} a week" if best.days else ""
     text = (
-        f"* The cheapest plan with {goal}: run {best.trials} trial{'s' * (best.trials > 1)} of "
-        f"{whole(best.marks)} marked fish, {where}{fishing}. It costs {cost_of(best)}, and its interval will "
+        f"* The cheapest plan with {goal}: run {number_of(best.trials, 'trial')} of "
+        f"{whole(best.marks)} marked fish, {where}{fishing}. It costs {_cost(best)}, and its interval will "
         f"typically be {percent(best.relative_width, 2)} of the total wide."
     )
     rivals = [
@@ -76,7 +79,7 @@ def recommendation(design: SeasonDesign) -> str:
     return text
 
 
-def cost_of(plan: SeasonPlan) -> str:
+def _cost(plan: SeasonPlan) -> str:
     return whole(plan.cost) if plan.cost >= 100 or plan.cost % 1 == 0 else number(plan.cost)
 
 

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from recapture.data.table import to_frame
-from recapture.files import PathLike, atomic, check_output
+from recapture.files import TABLE_SUFFIXES, PathLike, atomic, check_output
 from recapture.options.results import Questions
 from recapture.results.answers import NO_QUESTIONS, answers
 from recapture.results.fit import Fit
 from recapture.results.record import season_record
 from recapture.views import fit_text
 
-SUFFIXES = (".xlsx", ".csv")
 Row = dict[str, Any]
 _LABELS = ("season", "stratum", "group", "name")
 _FIRST = (
@@ -73,7 +72,7 @@ def tables(fit: Fit, questions: Questions = NO_QUESTIONS) -> dict[str, pd.DataFr
 
 def write_tables(fit: Fit, path: PathLike, questions: Questions = NO_QUESTIONS) -> Path:
     """A workbook gets a sheet for each table, the data and notes. CSV gets the tables one under another."""
-    path, frames = check_output(path, fit.inputs, SUFFIXES), tables(fit, questions)
+    path, frames = check_output(path, fit.inputs, TABLE_SUFFIXES), tables(fit, questions)
     with atomic(path) as scratch:
         if path.suffix.lower() == ".csv":
             joined = _frame([{"table": n, **row} for n, f in frames.items() for row in f.to_dict("records")])
@@ -106,10 +105,11 @@ def _flat(row: Row) -> Row:
 
 def _frame(rows: list[Any]) -> pd.DataFrame:
     """With the labels first, less those that say nothing."""
-    frame = pd.DataFrame(rows, dtype=object)
+    filled = [{name: np.nan if cell is None else cell for name, cell in row.items()} for row in rows]
+    frame = pd.DataFrame(filled, dtype=object)
     frame = frame.drop(columns=[name for name in _LABELS if name in frame and frame[name].isna().all()])
     order = dict.fromkeys([*(name for name in _FIRST if name in frame), *frame])
-    return frame[list(order)].fillna(np.nan).infer_objects()
+    return frame[list(order)].infer_objects()
 
 
 def _about(fit: Fit) -> pd.DataFrame:

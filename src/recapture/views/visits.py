@@ -4,7 +4,7 @@ import math
 
 from recapture.planning.visits import Plan, VisitsDesign
 from recapture.views.terminal import paragraphs, table
-from recapture.views.words import Grid, number, percent, whole
+from recapture.views.words import Grid, number, percent, whole, whole_percent
 
 
 def visits_text(design: VisitsDesign) -> str:
@@ -41,5 +41,5 @@ def _cells(plan: Plan) -> list[str]:
         f"{plan.cost:,.12g}",
         f"{plan.expected_recaptures:,.1f}",
         number(plan.relative_width),
-        "> 99%" if 0.99 < plan.chance < 1 else "< 1%" if 0 < plan.chance < 0.01 else f"{plan.chance:.0%}",
+        whole_percent(plan.chance),
     ]

@@ -1,7 +1,9 @@
 """Numbers as people write them. None and NaN stand for what does not exist."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+
+from recapture.summary import Summary
 
 MISSING = "does not exist"
 Format = Callable[[float | None], str]
@@ -69,7 +71,11 @@ def interval(lower: float | None, upper: float | None, write: Format = count) ->
     return f"{write(lower)} to {write(upper)}"
 
 
-def listing(items: Iterable[object]) -> str:
-    """Join items as in a sentence: 3, 4 and 5."""
-    *first, last = [str(item) for item in items] or [""]
-    return f"{', '.join(first)} and {last}" if first else last
+def interval_title(level: float) -> str:
+    """Name an interval by its level: 95% interval."""
+    return f"{percent(level)} interval"
+
+
+def median_and_interval(summary: Summary, write: Format = count) -> list[str]:
+    """Write an estimate as two cells of a table."""
+    return [write(summary.median), interval(summary.lower, summary.upper, write)]

@@ -50,7 +50,9 @@ def seasons(fit: Fit, group: str | None = None, *, log: bool = True) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter("{x:.0f}")
     else:
-        axes.set_xticks(x, [style.literal(season.name) for season in each], rotation=90 * (len(each) > 8))
+        axes.set_xticks(
+            x, [style.literal(season.name) for season in each], rotation=90 if len(each) > 8 else 0
+        )
     titles = {"unmarked": "Total unmarked fish", "population": "Population"}
     axes.set(xlabel="Season", ylabel=style.literal(f"Total {group}" if group else titles[fit.headline]))
     return pieces.finish(figure, fit, [axes])

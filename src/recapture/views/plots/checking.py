@@ -76,8 +76,7 @@ def _scatter(axes: Axes, pair: Discrepancy) -> None:
 def _trials(axes: Axes, found: TrialPredictions) -> None:
     survey, outlier, share = found.fit.survey, found.outlier, found.recaptured / found.marked
     if not len(share):
-        axes.text(0.5, 0.5, "There are no trials", ha="center", transform=axes.transAxes)
-        axes.set_axis_off()
+        style.say_instead(axes, "There are no trials")
         return
     if len(survey.seasons) == 1:
         calendar = pieces.Calendar(survey.seasons[0])

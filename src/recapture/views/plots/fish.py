@@ -10,6 +10,7 @@ from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.results.fit import Fit
 from recapture.results.statistics import interval_of
+from recapture.views import words
 from recapture.views.plots import pieces, style
 from recapture.views.plots.pieces import Calendar
 
@@ -125,7 +126,7 @@ def boxes(fit: Fit, season: object = None) -> Figure:
         half = 0.36 * calendar.width
         axes.hlines(ends[1], x - half, x + half, color=style.BLACK, lw=1.2, zorder=4, label="Median")
         axes.bar(x, third - first, 2 * half, first, color=style.SKY, zorder=3, label="Middle 50%")
-        whiskers = f"{100 * level:g}% interval"
+        whiskers = words.interval_title(level)
         axes.vlines(x, ends[0], ends[2], color=style.BLUE, lw=min(1, 80 / len(x)), label=whiskers)
         calendar.shade_gaps(axes)
         if axes is top:

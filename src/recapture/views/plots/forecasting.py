@@ -37,7 +37,7 @@ def forecast(result: Forecast) -> Figure:
                 axes.axhline(count, color=style.BLACK, lw=1, ls=":", label="Target")
             axes.set_ylim(top=max([axes.get_ylim()[1], *(1.05 * count for count in targets)]))
         pieces.mark_overflow(axes, x, ends[2])
-    top.fill_between([], [], color=style.GREY, alpha=0.3, lw=0, label=f"{words.percent(level)} interval")
+    top.fill_between([], [], color=style.GREY, alpha=0.3, lw=0, label=words.interval_title(level))
     if result.cannot_tell:
         top.set_title("The data cannot tell the final total", fontsize=10)
     top.set_ylabel(f"Unmarked fish per {pieces.unit(result.season)}")

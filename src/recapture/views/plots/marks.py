@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -56,7 +57,9 @@ class _Trials(NamedTuple):
                 axes.vlines(x[which], *self.ends[::2, which], color=colour, lw=0.7, alpha=0.55)
             if which.any():
                 (points,) = axes.plot(x[which], self.ends[1, which], marker, color=colour, label=name)
-                points.set(markersize=size + (marker == "D"), markeredgewidth=0, clip_on=False, zorder=4)
+                points.set(
+                    markersize=size + 1 if marker == "D" else size, markeredgewidth=0, clip_on=False, zorder=4
+                )
 
 
 def _scale(axes: Axes, x: Floats, ends: Floats, rates: Floats) -> None:
@@ -154,16 +157,16 @@ def _numbers(axes: Axes, fit: Fit, term: str, names: list[str], trials: _Trials,
 def _categories(axes: Axes, fit: Fit, term: str, names: list[str], trials: _Trials, level: float) -> None:
     codes = np.array([fit.assembly.covariates[name] for name in names]).T @ np.arange(1, len(names) + 1)
     values = fit.assembly.survey.joined(lambda season: season.covariate(term))[codes == 0]
-    first = next(value for value in values if value is not None and value == value)
+    first = next(value for value in values if not pd.isna(value))
     x = np.arange(len(names) + 1)
-    ends = _fitted(fit, {name: 1.0 * (x == code) for code, name in enumerate(names, 1)})
+    ends = _fitted(fit, {name: (x == code).astype(float) for code, name in enumerate(names, 1)})
     axes.hlines(ends[1], x - 0.35, x + 0.35, color=style.BLUE, label="Median")
-    name = f"{words.percent(level)} interval"
+    name = words.interval_title(level)
     axes.bar(x, ends[2] - ends[0], 0.7, ends[0], color=style.BLUE, alpha=style.BAND_ALPHA, label=name)
     trials.draw(axes, codes[fit.assembly.shown] + np.linspace(-0.28, 0.28, len(fit.survey)))
-    _scale(axes, 1.0 * x, ends, trials.ends[1])
+    _scale(axes, x.astype(float), ends, trials.ends[1])
     labels = [f"{first:g}" if isinstance(first, float) else first, *(n.partition("=")[2] for n in names)]
-    axes.set_xticks(x, map(style.literal, labels), rotation=90 * (len(x) > 6))
+    axes.set_xticks(x, map(style.literal, labels), rotation=90 if len(x) > 6 else 0)
     axes.set_xlabel(style.literal(term))
 
 

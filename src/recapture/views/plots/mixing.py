@@ -61,9 +61,8 @@ def _rows(result: NamedDraws, names: Sequence[str], kinds: list[Panel]) -> Figur
         if np.ptp(draws := result.quantity(name)) > 0:
             draw(axes, result, draws.astype(float))
         else:
-            axes.text(0.5, 0.5, f"Always {draws[0, 0]:,.6g}", ha="center", transform=axes.transAxes)
-            axes.set_axis_off()
-        axes.set_title(style.literal(name) * (draw is kinds[0]), fontsize=10, loc="left")
+            style.say_instead(axes, f"Always {draws[0, 0]:,.6g}")
+        axes.set_title(style.literal(name) if draw is kinds[0] else "", fontsize=10, loc="left")
     return pieces.finish(figure, result, panels)
 
 
@@ -112,8 +111,7 @@ def _autocorrelation(axes: Axes, result: NamedDraws, draws: Floats) -> None:
 
 def _brooks_gelman_rubin(axes: Axes, result: NamedDraws, draws: Floats) -> None:
     if len(draws) == 1:
-        axes.text(0.5, 0.5, "Needs two or more chains", ha="center", transform=axes.transAxes)
-        axes.set_axis_off()
+        style.say_instead(axes, "Needs two or more chains")
         return
     counts, pooled, within = diagnosis.interval_widths(draws)
     x, widest = diagnosis.iterations(result)[counts - 1], pooled.max() or 1

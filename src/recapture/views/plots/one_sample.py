@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from recapture.arrays import Floats
+from recapture.counting import log_binomial
 from recapture.exact.binomial import Beta, BinomialResult
 from recapture.exact.petersen import PetersenResult
 from recapture.summary import Summary
@@ -25,12 +26,12 @@ def binomial(result: BinomialResult) -> Figure:
     n, m, p = result.marked, result.recaptured, result.maximum_likelihood.estimate
     reach = n if n <= 40 else 3 + 4.5 * math.sqrt(m * (1 - p))
     counts = np.unique(np.round(np.linspace(max(0, m - reach), min(n, m + reach), 600)))
-    chances = [float(Beta(k + 1, n - k + 1).density(p)) / (n + 1) for k in counts]
+    chances = np.exp(log_binomial(n, counts, p))
     if len(counts) < 80:
         left.bar(counts, chances, color=style.SKY)
     else:
         left.fill_between(counts, chances, color=style.SKY, linewidth=0)
-    left.plot(m, max(chances), "o", color=style.BLACK, markersize=4, label=f"Observed: {m:,}")
+    left.plot(m, chances.max(), "o", color=style.BLACK, markersize=4, label=f"Observed: {m:,}")
     left.set(xlabel=f"Recaptured, of {n:,}", ylabel=f"Probability, if p = {words.probability(p)}", ylim=0)
     style.count_axis(left.xaxis, 6 if n < 1000 else 3)
 
@@ -47,7 +48,7 @@ def binomial(result: BinomialResult) -> Figure:
     right.plot(grid, result.prior.density(grid), ":", color=style.BLACK, label="Prior")
     right.set(xlabel="Capture probability, p", ylabel="Density", xlim=(low, high), ylim=(0, 1.1 * top))
     right.locator_params("x", nbins=5)
-    figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=9)
+    style.legend_above(figure)
     return figure
 
 
@@ -73,7 +74,7 @@ def petersen(result: PetersenResult) -> Figure:
     if long_tail or high >= 1e8:
         for label in left.get_xticklabels():
             label.set(rotation=30, horizontalalignment="right", rotation_mode="anchor")
-    figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=9)
+    style.legend_above(figure)
 
     density = mass * sizes**2 / posterior.marked
     _posterior(right, posterior.marked / sizes, density, result.marked_share, result.level)
@@ -87,7 +88,7 @@ def _posterior(axes: Axes, x: Floats, height: Floats, summary: Summary, level: f
     x, height = np.sort(x), height[np.argsort(x)]
     axes.plot(x, height, color=style.BLUE, label="Posterior", marker="o" if len(x) < 40 else "", markersize=3)
     held = np.unique(np.clip(np.append(x, [summary.lower, summary.upper]), summary.lower, summary.upper))
-    band = f"{words.percent(level)} interval"
+    band = words.interval_title(level)
     axes.fill_between(
         held, np.interp(held, x, height), color=style.BLUE, alpha=style.BAND_ALPHA, lw=0, label=band
     )

@@ -90,7 +90,7 @@ def unit(season: Season) -> str:
 def band(axes: Axes, x: Floats, ends: Floats, level: float, colour: str = style.BLUE, **line: Any) -> None:
     """A line through the medians over the band of the intervals, as `interval_of` gives them."""
     axes.plot(x, ends[1], **{"color": colour, "lw": 1.4, "markersize": 2.5, "label": "Median", **line})
-    name = None if "label" in line else f"{words.percent(level)} interval"
+    name = None if "label" in line else words.interval_title(level)
     axes.fill_between(x, ends[0], ends[2], color=colour, alpha=style.BAND_ALPHA, lw=0, label=name)
 
 
@@ -131,7 +131,7 @@ def density(
     heights = np.histogram(draws, edges)[0] / draws.size / np.diff(np.log(edges) if log else edges)
     axes.stairs(heights, edges, fill=True, color=GAP)
     name = f"{words.percent(level)} interval: {words.interval(lower, upper, write)}"
-    inside = np.clip(edges, lower - whole / 2, upper + whole / 2)
+    inside = np.clip(edges, lower - 0.5, upper + 0.5) if whole else np.clip(edges, lower, upper)
     axes.axvline(median, color=style.BLUE, label=f"Median: {write(median)}")
     axes.stairs(heights, inside, fill=True, color=style.SKY, alpha=0.7, label=name)
     axes.set(yticks=[], ylabel="Posterior density")
@@ -163,6 +163,5 @@ def finish(figure: Figure, fit: NamedDraws, panels: Sequence[Axes] = ()) -> Figu
     if entries or title:
         fits_one_row = sum(len(label) + 8 for label in entries) <= 98
         columns = max(len(entries) if fits_one_row else math.ceil(len(entries) / 2), 1)
-        layout: dict[str, Any] = {"loc": "outside upper center", "ncols": columns, "frameon": False}
-        figure.legend(entries.values(), entries, title=title, fontsize=9, **layout)
+        style.legend_above(figure, entries.values(), entries, columns=columns, title=title)
     return figure

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from recapture.grammar import number_of
 from recapture.planning.scoring import SeasonPlan
 from recapture.planning.season_design import SeasonDesign
 from recapture.views import words
@@ -30,8 +31,8 @@ def design_season(design: SeasonDesign) -> Figure:
     schedules: dict[str, list[SeasonPlan]] = {}
     for plan in design.plans:
         timing = "" if plan.timing == "all" else f", {plan.timing}"
-        days = f", {plan.days} day{'s' * (plan.days > 1)} a week" if plan.days else ""
-        schedules.setdefault(f"{plan.trials} trial{'s' * (plan.trials > 1)}{timing}{days}", []).append(plan)
+        days = f", {number_of(plan.days, 'day')} a week" if plan.days else ""
+        schedules.setdefault(f"{number_of(plan.trials, 'trial')}{timing}{days}", []).append(plan)
     rows = (min(len(schedules), MOST_LABELS) + 5) // 3
     figure, (left, right) = style.new_figure(1, 2, width=7.5, height=3.4 + 0.2 * rows, sharex=True)
 
@@ -79,5 +80,5 @@ def design_season(design: SeasonDesign) -> Figure:
     if left.get_xscale() == "log":
         for axes in (left, right):
             axes.tick_params("x", labelrotation=45)
-    figure.legend(handles=handles, loc="outside upper center", ncols=3, frameon=False, fontsize=9)
+    style.legend_above(figure, handles=handles)
     return figure

@@ -9,14 +9,13 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from recapture.files import PathLike, atomic, check_output
+from recapture.files import PLOT_SUFFIXES, PathLike, atomic, check_output
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#707070"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK)
 BAND_ALPHA = 0.22
-SUFFIXES = (".png", ".svg", ".pdf")
 
 
 class Plot(Figure):
@@ -64,9 +63,15 @@ def _steps(axis: Axis) -> tuple[int, ...]:
     return (1, 2, 5) if _decades(axis) < 2.5 else (1,)
 
 
-def legend(axes: Axes, **keywords: Any) -> None:
-    """Add a legend without a frame."""
-    axes.legend(**{"frameon": False, "fontsize": 9, **keywords})
+def legend_above(figure: Figure, *entries: Any, columns: int = 3, **keywords: Any) -> None:
+    """One legend for all of a figure's panels. All but `columns` goes to `Figure.legend`."""
+    figure.legend(*entries, loc="outside upper center", ncols=columns, frameon=False, fontsize=9, **keywords)
+
+
+def say_instead(axes: Axes, text: str) -> None:
+    """Fill a panel that has nothing to draw."""
+    axes.text(0.5, 0.5, text, ha="center", transform=axes.transAxes)
+    axes.set_axis_off()
 
 
 def literal(text: object) -> str:
@@ -81,7 +86,7 @@ def save(figure: Figure, path: PathLike) -> Path:
     --------
     >>> recapture.plots.save(figure, "run.pdf")  # doctest: +SKIP
     """
-    path = check_output(path, suffixes=SUFFIXES)
+    path = check_output(path, suffixes=PLOT_SUFFIXES)
     with atomic(path) as scratch:
         figure.savefig(scratch, dpi=300)
     return path

@@ -42,7 +42,7 @@ def design_visits(design: VisitsDesign) -> Figure:
     widths = [width for width in (1.4 * plan.relative_width, 2.5 * best.relative_width) if np.isfinite(width)]
     left.set(ylabel=f"Width of {words.percent(study.level)} interval / population")
     left.set_ylim(0, max([2 * study.target, *widths]))
-    figure.legend(handles=handles, loc="outside upper center", ncols=3, frameon=False, fontsize=9)
+    style.legend_above(figure, handles=handles)
     return figure
 
 

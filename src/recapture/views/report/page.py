@@ -1,15 +1,13 @@
 """A fit as an HTML page, with its figures and data inside it."""
 
-import base64
-import io
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jinja2
 import numpy as np
 
 from recapture.data.table import to_frame
-from recapture.files import PathLike, atomic, check_output
+from recapture.files import REPORT_SUFFIXES, PathLike, atomic, check_output
+from recapture.grammar import plural
 from recapture.options.results import Questions
 from recapture.results.answers import NO_QUESTIONS, Asked, answers
 from recapture.results.checks import check
@@ -19,20 +17,9 @@ from recapture.views import fit_text, words
 from recapture.views.plots.catalogue import Drawer, applicable
 from recapture.views.report import sections
 from recapture.views.tables import csv_text
+from recapture.views.web import data_address, image_address, templates_in
 
-SUFFIXES = (".html", ".htm")
 _NARROW = 5.6  # inches
-
-
-def templates_in(package: str) -> jinja2.Environment:
-    """A package's HTML templates, which escape all that they are given."""
-    return jinja2.Environment(
-        loader=jinja2.PackageLoader(package, "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
 
 
 _TEMPLATES = templates_in("recapture.views.report")
@@ -57,7 +44,7 @@ def report_html(fit: Fit, questions: Questions = NO_QUESTIONS, title: str | None
     return _TEMPLATES.get_template("report.html").render(
         **_opening(fit),
         title=title or "Run estimate",
-        subject=", ".join(filter(None, [named, span and f"season{'s' * (len(seasons) > 1)} {span}"])),
+        subject=", ".join(filter(None, [named, span and f"{plural('season', len(seasons))} {span}"])),
         pictures={name: _picture(fit, draw) for name, draw in drawers.items() if name not in left_out},
         trend=answer_text.trend_sentences(found.trend, fit.options.level) if found.trend else [],
         timing=answer_text.timing_grid(fit, found),
@@ -73,14 +60,14 @@ def report_html(fit: Fit, questions: Questions = NO_QUESTIONS, title: str | None
         parameters=fit_text.parameters_grid(fit),
         repeat=sections.repeat(fit),
         data=sections.data_grid(data),
-        download=_address("text/csv", csv_text(data).encode("utf-8-sig")),
+        download=data_address("text/csv", csv_text(data).encode("utf-8-sig")),
     )
 
 
 def write_report(
     fit: Fit, path: PathLike, questions: Questions = NO_QUESTIONS, title: str | None = None
 ) -> Path:
-    path, page = check_output(path, fit.inputs, SUFFIXES), report_html(fit, questions, title)
+    path, page = check_output(path, fit.inputs, REPORT_SUFFIXES), report_html(fit, questions, title)
     with atomic(path) as scratch:
         scratch.write_text(page, encoding="utf-8")
     return path
@@ -116,17 +103,11 @@ def _peaked(fit: Fit) -> bool:
 
 
 def _picture(fit: Fit, draw: Drawer) -> Picture:
-    image = io.BytesIO()
     try:
         figure = draw(fit)
         if len(figure.axes) <= 4:  # A phone shrinks a figure to its own width, and the text with it.
             legends = [legend.get_window_extent().width / figure.dpi + 0.1 for legend in figure.legends]
             figure.set_figwidth(min(figure.get_figwidth(), max([_NARROW, *legends])))
-        figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
+        return Picture(image_address(figure))
     except Exception as error:  # The numbers matter more than any plot.
         return Picture(None, str(error) or type(error).__name__)
-    return Picture(_address("image/svg+xml", image.getvalue()))
-
-
-def _address(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -11,6 +11,7 @@ import pandas as pd
 from recapture.classical.result import ClassicalResult
 from recapture.classical.seasons import season_estimates
 from recapture.errors import InputError
+from recapture.grammar import listed, number_of, plural
 from recapture.models.priors import Exponential, GammaInverseSd, GammaPrecision, HalfNormal, Normal
 from recapture.models.setup import set_up
 from recapture.options.classical import PoolingOptions
@@ -56,9 +57,10 @@ def headline(fit: Fit) -> str:
             if len(seasons) > 1
             else f"{when} of season {season.name}"
         )
+    if row["fished_strata_only"]:
+        when += ", counting the fished strata only"
     return (
-        f"An estimated {words.count(total.median)} {fish} passed {when}"
-        f"{', counting the fished strata only' * row['fished_strata_only']} "
+        f"An estimated {words.count(total.median)} {fish} passed {when} "
         f"({words.percent(fit.options.level)} interval {words.interval(total.lower, total.upper)})."
     )
 
@@ -72,7 +74,7 @@ def groups_grid(fit: Fit) -> Grid | None:
         [label, *(cell for group in each for cell in fit_text.cells(group, words.count))]
         for label, *each in zip(fit.survey.labels, *ends, strict=True)
     ]
-    span = f"{words.percent(fit.options.level)} interval"
+    span = words.interval_title(fit.options.level)
     return ["Stratum", *(header for group in fit.groups for header in (group, span))], rows
 
 
@@ -92,7 +94,7 @@ def classical(fit: Fit) -> Section:
     results = [
         season_estimates(setup.survey.seasons[n], level, options, setup.released[n]) for n in setup.reported
     ]
-    span = f"{words.percent(level)} interval"
+    span = words.interval_title(level)
     ignored = {
         "marked fish that never come by": fit.model.marks.available,
         "the known capture probabilities": fit.model.marks.known_p,
@@ -104,7 +106,7 @@ def classical(fit: Fit) -> Section:
         "These use the same counts as the fit, each season on its own, and have confidence intervals."
     ]
     if unused := [what for what, given in ignored.items() if given]:
-        sentences.append(f"Unlike the fit, they do not allow for {words.listing(unused)}.")
+        sentences.append(f"Unlike the fit, they do not allow for {listed(unused)}.")
     if len(results) > 1:
         methods = [
             m for m in ("chapman", "stratified_chapman", "darroch") if any(m in r.unmarked for r in results)
@@ -129,21 +131,8 @@ def classical(fit: Fit) -> Section:
     rows = [[classical_text.method_name(m, result), *_estimate(fit, 0, result, m)] for m in result.unmarked]
     grids = {"": (["Method", fit.headline.capitalize(), span], [["This fit", *_own(fit, 0)], *rows])}
     if result.tests:
-        grids["Tests of pooling"] = (
-            ["Test", "Chi-square", "df", "p"],
-            [
-                [
-                    classical_text.NAMES[name],
-                    f"{test.statistic:,.2f}",
-                    str(test.df),
-                    words.p_value(test.p_value),
-                ]
-                for name, test in result.tests.items()
-            ],
-        )
-    skipped = [
-        f"{classical_text.method_name(m, result)} is skipped: {why}." for m, why in result.skipped.items()
-    ]
+        grids["Tests of pooling"] = classical_text.tests_grid(result)
+    skipped = classical_text.skipped_sentences(result)
     remarks = [classical_text.pooling_verdict(result), *result.warnings, *result.notes, *skipped]
     if any("--" in remark for remark in [*result.warnings, *skipped]):
         remarks.append("The options named here are those of the command “recapture classical”.")
@@ -151,8 +140,7 @@ def classical(fit: Fit) -> Section:
 
 
 def _own(fit: Fit, number: int) -> list[str]:
-    total = fit[fit.catalogue.total_name(fit.headline, number)]
-    return [words.count(total.median), words.interval(total.lower, total.upper)]
+    return words.median_and_interval(fit[fit.catalogue.total_name(fit.headline, number)])
 
 
 def _estimate(fit: Fit, number: int, result: ClassicalResult, method: str) -> list[str]:
@@ -165,20 +153,21 @@ def _estimate(fit: Fit, number: int, result: ClassicalResult, method: str) -> li
 
 def methods(fit: Fit) -> str:
     """A paragraph that can go into a paper."""
-    used, about, options = fit.assembly.survey, fit.diagnostics, fit.options
+    used, options = fit.assembly.survey, fit.options
     marked, recaptured = used.marked[used.trials].sum(), np.nansum(used.recaptured[used.trials])
-    length, trials = unit(used.seasons[0]), used.trials.sum()
+    length = unit(used.seasons[0])
+    strata = f"{len(used):,} strata of {f'one {length}' if length.isalpha() else length}"
+    if len(used.seasons) > 1:
+        strata += f" in {len(used.seasons)} seasons, fitted together"
     sentences = [
         f"We estimated the run with a Bayesian time-stratified capture-recapture model (the {fit.model.name} "
         f"model of recapture {fit.version}).",
-        f"The data were {len(used):,} strata of {'one ' * length.isalpha()}{length}"
-        + f" in {len(used.seasons)} seasons, fitted together" * (len(used.seasons) > 1)
-        + f", with a catch of {np.nansum(list(used.catch.values())):,.0f} unmarked fish in the "
-        f"{used.counted.sum():,} that were counted.",
-        f"In {trials:,} trial{'s' * int(trials != 1)}, {marked:,.0f} marked fish were released and "
+        f"The data were {strata}, with a catch of {np.nansum(list(used.catch.values())):,.0f} "
+        f"unmarked fish in the {used.counted.sum():,} that were counted.",
+        f"In {number_of(int(used.trials.sum()), 'trial')}, {marked:,.0f} marked fish were released and "
         f"{recaptured:,.0f} recaptured.",
         *(
-            f"We left out the {what} of {'strata' if len(labels) > 1 else 'stratum'} {words.listing(labels)}."
+            f"We left out the {what} of {plural('stratum', len(labels))} {listed(labels, most=None)}."
             for what, labels in (("trials", options.drop_marks), ("catch", options.drop_catch))
             if labels
         ),
@@ -186,15 +175,23 @@ def methods(fit: Fit) -> str:
         fit.model.describe(),
         f"The priors were: {'; '.join(f'{value} for {of}' for value, of in fit.priors.values())}.",
         *(text for kind, text in _NOTATION.items() if any(type(p) is kind for p, _ in fit.priors.values())),
-        f"We took {about.chains * about.draws:,} independent draws from the exact posterior."
-        if about.exact
-        else f"We ran {about.chains} Markov chain{'s' * (about.chains > 1)} for {about.iterations:,} "
-        f"iterations after {about.burn_in:,} of warm-up, and kept {about.chains * about.draws:,} draws. The "
-        f"largest rank-normalised split R-hat was {about.max_rhat:.3f}, and the smallest effective sample "
-        f"size {about.min_ess:,.0f}." + " The chains had not converged." * (not fit.converged),
+        _sampling(fit),
         f"We give posterior medians and equal-tailed {words.percent(options.level)} credible intervals.",
     ]
     return " ".join(sentences)
+
+
+def _sampling(fit: Fit) -> str:
+    about = fit.diagnostics
+    if about.exact:
+        return f"We took {about.chains * about.draws:,} independent draws from the exact posterior."
+    text = (
+        f"We ran {number_of(about.chains, 'Markov chain')} for {about.iterations:,} iterations after "
+        f"{about.burn_in:,} of warm-up, and kept {about.chains * about.draws:,} draws. The largest "
+        f"rank-normalised split R-hat was {about.max_rhat:.3f}, and the smallest effective sample size "
+        f"{about.min_ess:,.0f}."
+    )
+    return text if fit.converged else f"{text} The chains had not converged."
 
 
 def repeat(fit: Fit) -> str:

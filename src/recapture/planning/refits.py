@@ -1,0 +1,63 @@
+"""Fitting one simulated season under every plan."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from recapture.arrays import Floats
+from recapture.errors import NothingToEstimate
+from recapture.models.assembly import Assembly
+from recapture.models.model import Model
+from recapture.models.setup import set_up
+from recapture.options.fitting import FitOptions
+from recapture.planning.fieldwork import Fieldwork, observe
+from recapture.planning.scoring import OUTCOMES
+from recapture.planning.truth import COUNTS, River, stream
+from recapture.results.fitting import fit_seasons
+from recapture.results.statistics import interval_of
+from recapture.results.stopping import Goal
+
+# With 400 effective draws in 8 half-chains, chance alone often takes R-hat past the usual 1.01.
+REFIT_GOAL = Goal(totals=400, others=0, rhat=1.02, burn_in=150)
+
+
+@dataclass(frozen=True, eq=False)
+class Refits:
+    """All that a worker needs, besides a river."""
+
+    plans: list[Fieldwork]
+    options: FitOptions
+    model: Model | None
+    group: int | None
+    daily_variation: float
+    seed: int
+
+    def rehearse(self, river: River) -> None:
+        """Set up with fish to spare, so that a mistaken option is found before the simulations start."""
+        ample = replace(river, fish=river.fish + 1e9, capture=np.maximum(river.capture, 1e-3))
+        for plan in {(plan.days, plan.trials.tobytes()): plan for plan in self.plans}.values():
+            season, *_ = observe(
+                ample, replace(plan, marks=10**8), self.options, 0, np.random.SeedSequence(0)
+            )
+            Assembly(set_up((season,), self.options, self.model))
+
+    def run(self, task: tuple[int, River]) -> Floats:
+        """(plan, outcome) for one replicate. A season with no catch or no recapture has only its truth."""
+        replicate, river = task
+        luck = stream(self.seed, COUNTS, replicate)
+        options = replace(self.options, seed=int(luck.generate_state(1)[0]))
+        outcomes = np.full((len(self.plans), len(OUTCOMES)), np.nan)
+        for plan, outcome in zip(self.plans, outcomes, strict=True):
+            season, fish, marks = observe(river, plan, options, self.daily_variation, luck)
+            if self.group is not None:
+                outcome[0] = fish[self.group]
+            else:
+                outcome[0] = fish.sum() + marks if options.two_sites else fish.sum()
+            try:
+                fit = fit_seasons((season,), options, self.model, goal=REFIT_GOAL)
+            except NothingToEstimate:
+                continue
+            name = fit.headline if self.group is None else fit.groups[self.group]
+            total = fit.catalogue.totals(fit.draws)[fit.catalogue.total_name(name)].draws
+            outcome[1:] = *interval_of(total, options.level), fit.converged
+        return outcomes

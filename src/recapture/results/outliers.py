@@ -1,0 +1,44 @@
+"""Warnings of trials that do not fit the others."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from recapture.results.trials import TrialPredictions
+
+MOST_DESCRIBED = 3
+# A stratum's share of the total, above which the warning mentions it.
+LARGE_SHARE = 0.1
+
+
+def outlier_warnings(trials: TrialPredictions) -> Iterator[str]:
+    """A sentence for each outlier, or one for all and one for the worst where there are many."""
+    survey, outliers = trials.fit.survey, np.flatnonzero(trials.outlier)
+    if len(outliers) <= MOST_DESCRIBED:
+        yield from (_described(trials, trial, "an outlier") for trial in outliers.tolist())
+        return
+    named = survey.named(np.isin(np.arange(len(survey)), trials.positions[outliers]))
+    yield (
+        f"{len(outliers)} of {len(trials.marked)} trials do not fit the others: {named}. "
+        "Either their records are wrong, or capture probability varies more than the "
+        f"{trials.fit.model.name} model allows."
+    )
+    yield _described(trials, outliers[trials.score[outliers].argmin()], "the worst outlier")
+
+
+def _described(trials: TrialPredictions, trial: int, verdict: str) -> str:
+    survey, position, expected = trials.fit.survey, trials.positions[trial], trials.expected[trial]
+    label, season = survey.labels[position], survey.seasons[survey.season_of[position]]
+    share = trials.fit.share(np.arange(len(survey)) == position, season.name)
+    stake = (
+        f"That stratum makes up {share:.0%} of the total. "
+        if share > LARGE_SHARE and not survey.lagged
+        else ""
+    )
+    decimals = 1 if expected < 3 else 0
+    return (
+        f"The trial in stratum {label} is {verdict}: "
+        f"{trials.recaptured[trial]:,.0f} of {trials.marked[trial]:,.0f} marks were recaptured, "
+        f"where the other trials predict about {expected:,.{decimals}f}. {stake}Check its "
+        f"record, and if the trial went wrong, leave it out with --drop-marks {label}."
+    )
