@@ -108,3 +108,11 @@ def test_fish_of_a_dropped_trial_count_in_every_population():
         4000
     )
     assert (fit(table, drop_marks=[2]).draws["marks"] == 4000).all()
+
+
+def test_a_forecast_learns_a_coming_jump_from_past_seasons():
+    run = [100] * 6 + [1000] * 4
+    seasons = [weeks(season=year, marked=500, recaptured=50, unmarked=run) for year in range(2020, 2025)]
+    ahead = recapture.forecast(pd.concat(seasons), as_of=5, jump_after=6, seed=1)
+    assert 46_000 / 2 < np.median(ahead.fit.total()) < 46_000 * 2
+    assert np.quantile(ahead.fit.total(), 0.975) < 46_000 * 10

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recapture.arrays import Floats, Mask
-from recapture.models.field import Field, Linear, Sd
+from recapture.models.field import Field, Linear
 from recapture.models.groups import Census
 from recapture.models.part import prior
 from recapture.models.priors import Exponential, Normal, SdPrior
@@ -84,17 +84,19 @@ class SmoothRun(CurveRun):
         pulses = field.autoregression(
             survey.correlations(self.weekly_correlation)[present] * continues, field.sd(self, "run_pulse")
         )
-        return mean + pulses + self._steps(field, jumps, continues)
+        return mean + pulses + self._steps(field, day, jumps, continues, len(survey.seasons) > 1)
 
-    def _steps(self, field: Field, jumps: Mask, continues: Mask) -> Linear:
-        """Each stratum's share of the jumps before it in its season."""
-        heights = [Linear.of(0.0)]
+    def _steps(self, field: Field, day: Floats, jumps: Mask, continues: Mask, several: bool) -> Linear:
+        """The sum of the jumps before each stratum in its season. Seasons that jump together jump alike."""
+        heights, usual = [Linear.of(0.0)], dict[int, Linear]()
         for start in np.flatnonzero(~continues):
-            if jumps[start]:
-                jump = field.use(self, "run_jump")
-                heights.append(field.normal(heights[-1] + jump.mean, Sd(0, jump.sd)))
-            else:
+            if not jumps[start]:
                 heights.append(heights[0])
+                continue
+            if (when := round(day[start])) not in usual:
+                usual[when] = field.draw(field.use(self, "run_jump"))
+            height = heights[-1] + usual[when]
+            heights.append(field.normal(height, field.sd(self, "season_size")) if several else height)
         return Linear.join(heights)[np.cumsum(~continues)]
 
 
