@@ -20,6 +20,11 @@ def is_saved_fit(path: PathLike) -> bool:
     return Path(path).suffix.lower() in FIT_SUFFIXES
 
 
+def is_json_text(value: object) -> bool:
+    """Whether an option that takes JSON, or the name of a file of it, was given the JSON itself."""
+    return str(value).lstrip().startswith(("{", "["))
+
+
 def check_output(path: PathLike, inputs: Iterable[PathLike] = (), suffixes: Collection[str] = ()) -> Path:
     """Refuse, before any work is done, a path that cannot be written or that is one of the inputs."""
     path = Path(path)

@@ -110,3 +110,10 @@ def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'):
         workers.Workers(scheduler="")
+
+
+def test_stopping_early_is_quiet(recwarn):
+    finished = workers.Workers(2).run(abs, range(50), "Working")
+    next(finished)
+    finished.close()
+    assert not [warning for warning in recwarn if warning.category is UserWarning]

@@ -10,7 +10,7 @@ import typer
 
 from recapture.cli.progress import progress_bar
 from recapture.errors import InputError
-from recapture.files import is_saved_fit
+from recapture.files import is_json_text, is_saved_fit
 from recapture.options.fields import flag_of
 
 if TYPE_CHECKING:
@@ -54,5 +54,5 @@ def fit_from(file: Path, options: dict[str, Any], check: Callable[[Catalogue], N
 
 def inputs_of(file: Path, options: dict[str, Any]) -> list[Path]:
     """The files that a command reads, and so must not write."""
-    init = str(options.get("init", "{"))
-    return [file] if init.lstrip().startswith(("{", "[")) else [file, Path(init)]
+    init = options.get("init")
+    return [file] if init is None or is_json_text(init) else [file, Path(init)]

@@ -6,6 +6,7 @@ where a task runs has no bearing on its result.
 
 import logging
 import time
+import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -92,10 +93,16 @@ def _on_processes(work: Callable[[Task], Result], tasks: Sequence[Task], process
     token = FitOptions(seed=1, chains=4, draws=10, burn_in=20, threads=1)
     fit_seasons((simulate(Scenario(strata=5), 1).season,), token, goal=Goal(others=0))
     pool = Parallel(processes, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    results = pool(delayed(_numbered)(work, number, task) for number, task in enumerate(tasks))
     try:
-        yield from pool(delayed(_numbered)(work, number, task) for number, task in enumerate(tasks))
+        for finished in results:  # noqa: UP028 (`yield from` would close it before `finally` can)
+            yield finished
     except BrokenExecutor as error:
         raise InputError("A worker was stopped, perhaps for lack of memory. Try fewer --cores.") from error
+    finally:
+        # When stopped early, joblib gives advice that is meant for programmers.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            results.close()
 
 
 @contextmanager

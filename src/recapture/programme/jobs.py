@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from recapture.errors import InputError, unknown
-from recapture.files import PathLike
+from recapture.files import PathLike, is_json_text
 from recapture.options.fitting import FitOptions
 from recapture.options.results import Questions
 from recapture.results.fitting import fit_options
@@ -115,7 +115,7 @@ def _jobs(
 
 def _options(entry: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     options = {key.replace("-", "_"): value for key, value in entry.items()}
-    if isinstance(init := options.get("init"), str) and not init.lstrip().startswith(("{", "[")):
+    if isinstance(init := options.get("init"), str) and not is_json_text(init):
         options["init"] = str(folder / init)
     return options
 

@@ -8,6 +8,7 @@ from typing import Any
 from recapture.data.season import Season
 from recapture.data.table import Table, read_seasons
 from recapture.errors import InputError
+from recapture.files import is_json_text
 from recapture.models.assembly import Assembly
 from recapture.models.model import Model
 from recapture.models.setup import set_up
@@ -56,7 +57,7 @@ def fit_options(given: dict[str, Any]) -> FitOptions:
         init = json.dumps(
             init, default=lambda value: value.tolist() if hasattr(value, "tolist") else list(value)
         )
-    elif init is not None and not str(init).lstrip().startswith(("{", "[")):
+    elif init is not None and not is_json_text(init):
         try:
             init = " ".join(Path(init).read_text(encoding="utf-8-sig").split())
         except (OSError, UnicodeError) as error:
