@@ -58,7 +58,7 @@ class _Counts:
         self.travels = bool(np.nansum(season.recaptured[:, 1:]))
         self.trials = season.trials & (self.travels | (season.effort > 0))
         self.marked = np.where(self.trials, season.marked, 0)
-        self.catch = np.nansum(list(season.catch.values()), axis=0)
+        self.catch = season.total_catch
         self.lags = np.where(self.trials[:, None], np.nan_to_num(season.recaptured), 0)
         self.arrivals = np.add.outer(np.arange(len(season)), np.arange(self.lags.shape[1]))
         if self.travels:  # A recapture says nothing without the catch that it came in.

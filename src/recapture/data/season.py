@@ -97,6 +97,11 @@ class Season:
         return np.asarray(np.any([~np.isnan(counts) for counts in self.catch.values()], axis=0))
 
     @property
+    def total_catch(self) -> Floats:
+        """Each stratum's catch, over the columns that were counted; 0 where none was."""
+        return np.asarray(np.nansum(list(self.catch.values()), axis=0))
+
+    @property
     def trials(self) -> Mask:
         """Strata with a release whose recaptures were observed."""
         return np.asarray((self.marked > 0) & ~np.isnan(self.recaptured).all(axis=1))

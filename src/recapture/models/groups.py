@@ -65,8 +65,8 @@ class Groups(Part):
             f"{share:.1%} of {age or 'all'} hatchery fish are clipped" for age, share in self.clip_shares
         ]
         facts += [f"{group} starts after stratum {stratum}" for group, stratum in self.starts_after]
-        facts += [f"the run starts in stratum {self.run_start}"] * (self.run_start is not None)
-        facts += [f"the run ends in stratum {self.run_end}"] * (self.run_end is not None)
+        ends = {"starts": self.run_start, "ends": self.run_end}
+        facts += [f"the run {verb} in stratum {label}" for verb, label in ends.items() if label is not None]
         return f"It is taken as known that {'; '.join(facts)}." if facts else ""
 
     def census(self, survey: Survey, warnings: list[str]) -> Census:
@@ -101,7 +101,7 @@ class Groups(Part):
                     "when you said that none pass. They are not in the totals."
                 )
             counts[~possible] = np.nan
-        caught = np.nansum(list(survey.catch.values()), axis=0), np.nansum(catch, axis=0)
+        caught = survey.total_catch, np.nansum(catch, axis=0)
         before, after = (np.bincount(survey.season_of, counts) > 0 for counts in caught)
         if (emptied := (before & ~after)[survey.season_of]).any():
             raise InputError(

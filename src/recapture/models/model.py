@@ -23,8 +23,9 @@ class Marks(Part):
     available: Beta | None = prior(None, "the share of marked fish that come by the trap")
 
     def describe(self) -> str:
-        facts = ["Marked fish may pass while the trap is not fishing."] * self.exposed
-        facts += ["Only a share of the marked fish come by the trap."] * (self.available is not None)
+        facts = ["Marked fish may pass while the trap is not fishing."] if self.exposed else []
+        if self.available:
+            facts.append("Only a share of the marked fish come by the trap.")
         facts += [f"Capture probability is {p:g} in stratum {stratum}." for stratum, p in self.known_p]
         return " ".join(facts)
 

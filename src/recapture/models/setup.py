@@ -120,7 +120,7 @@ def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -
 
 
 def _lack(seasons: tuple[Season, ...], catch: bool, marks: object) -> str | None:
-    if catch and not any(np.nansum(counts) for season in seasons for counts in season.catch.values()):
+    if catch and not any(season.total_catch.any() for season in seasons):
         return "no catch of unmarked fish"
     if marks and not any(np.nansum(s.recaptured[s.trials]) for s in seasons):
         return "no recapture of a marked fish"

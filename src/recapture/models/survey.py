@@ -56,6 +56,10 @@ class Survey:
         return {name: np.concatenate([s.catch[name] for s in self.seasons]) for name in self.seasons[0].catch}
 
     @cached_property
+    def total_catch(self) -> Floats:
+        return self.joined(lambda season: season.total_catch)
+
+    @cached_property
     def effort(self) -> Floats:
         return self.joined(lambda season: season.effort)
 

@@ -98,7 +98,7 @@ def _independent_strata(fit: Fit) -> Iterator[str]:
     lost = np.isnan(fit.draws.get("group_unmarked", fit.draws["unmarked"][:, :, None])[0, 0]).any(axis=0)
     if (partly := lost & ~missing).any():
         yield f"In {survey.named(partly)} a group has no known catch: this model leaves it out of the total."
-    if (empty := survey.counted & (np.nansum(list(survey.catch.values()), axis=0) == 0)).any():
+    if (empty := survey.counted & (survey.total_catch == 0)).any():
         yield (
             f"Nothing was caught in {survey.named(empty)}, which this model takes to mean that no fish "
             "passed."

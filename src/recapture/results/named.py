@@ -41,6 +41,11 @@ class NamedDraws:
     def converged(self) -> bool:
         return self.diagnostics.converged
 
+    @property
+    def parameters(self) -> list[str]:
+        """The names of the single numbers that were drawn."""
+        return [name for name, values in self.draws.items() if values.ndim == 2]
+
     def quantity(self, name: str) -> Floats:
         """The (chain, draw) values of one row of `summary`."""
         if name not in self.quantities:

@@ -39,6 +39,6 @@ def _described(trials: TrialPredictions, trial: int, verdict: str) -> str:
     return (
         f"The trial in stratum {label} is {verdict}: "
         f"{trials.recaptured[trial]:,.0f} of {trials.marked[trial]:,.0f} marks were recaptured, "
-        f"where the other trials predict about {expected:,.{decimals}f}. {stake}Check its "
+        f"where the rest of the data predict about {expected:,.{decimals}f}. {stake}Check its "
         f"record, and if the trial went wrong, leave it out with --drop-marks {label}."
     )

@@ -33,7 +33,7 @@ def record(fit: Fit, questions: Questions = NO_QUESTIONS) -> dict[str, Any]:
         "level": fit.options.level,
         "strata": strata,
         **answers(fit, questions)._asdict(),
-        "parameters": {name: summaries[name] for name, values in fit.draws.items() if values.ndim == 2},
+        "parameters": {name: summaries[name] for name in fit.parameters},
         "model": {
             "name": fit.model.name,
             "description": fit.model.describe(),

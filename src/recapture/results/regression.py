@@ -60,10 +60,6 @@ class Regression(NamedDraws):
     def inputs(self) -> set[str]:
         return {self.points.source}
 
-    @property
-    def parameters(self) -> list[str]:
-        return [name for name, values in self.draws.items() if values.ndim == 2]
-
     def curve(self, x: Floats) -> Floats:
         """The curve, as (chain, draw, x). Beyond the data, its coefficients walk on at random."""
         points, options = self.points, self.options

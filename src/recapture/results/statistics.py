@@ -48,11 +48,11 @@ def summarise_all(draws: Floats, level: float, moments: Floats, size: Floats, rh
     shortest = (ordered[:, inside:] - ordered[:, : count - inside]).argmin(axis=1)
     error = 0.5 / np.sqrt(quantile_size(draws, median))
     tail = tail_index(ordered)
-    with np.errstate(over="ignore"):
-        mean, sd = ordered.mean(axis=1), ordered.std(axis=1, ddof=1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean, sd = ordered.mean(axis=1), (ordered - median[:, None]).std(axis=1, ddof=1)
     columns: list[Any] = [
         np.where((moments >= 1) & (tail < HEAVY_FOR_MEAN), mean, np.nan),
-        np.where((moments >= 2) & (tail < HEAVY_FOR_SD), np.where(np.isnan(rhat), 0 * sd, sd), np.nan),
+        np.where((moments >= 2) & (tail < HEAVY_FOR_SD), sd, np.nan),
         median,
         [_mode(values) for values in ordered],
         quantile((1 - level) / 2),

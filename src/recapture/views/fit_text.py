@@ -91,7 +91,7 @@ def observed_columns(season: Season) -> dict[str, list[str]]:
     observed = {
         "Marked": np.where(season.trials, season.marked, np.nan),
         "Recaptured": np.where(season.trials, np.nansum(season.recaptured, axis=1), np.nan),
-        "Catch": np.where(season.counted, np.nansum(list(season.catch.values()), axis=0), np.nan),
+        "Catch": np.where(season.counted, season.total_catch, np.nan),
     }
     return {
         name: ["-" if np.isnan(v) else words.whole(v) for v in values] for name, values in observed.items()
@@ -130,7 +130,7 @@ def priors_grid(fit: Fit) -> Grid:
 
 
 def parameters_grid(fit: Fit) -> Grid:
-    names = [name for name, values in fit.draws.items() if values.ndim == 2]
+    names = fit.parameters
     rows = [
         [name, *cells(interval_of(fit.draws[name], fit.options.level).tolist(), words.number)]
         for name in names

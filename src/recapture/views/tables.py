@@ -52,7 +52,7 @@ def tables(fit: Fit, questions: Questions = NO_QUESTIONS) -> dict[str, pd.DataFr
             rows["totals"].append(
                 {"season": season.name, "group": group, "name": name, **vars(total), **rests_on}
             )
-        catch = np.where(season.counted, np.nansum(list(season.catch.values()), axis=0), np.nan)
+        catch = np.where(season.counted, season.total_catch, np.nan)
         trials = np.where(season.trials, [season.marked, np.nansum(season.recaptured, axis=1)], np.nan)
         for i, label in enumerate(fit.survey.labels[fit.survey.span(number)]):
             place = {"season": season.name, "stratum": season.strata[i]}
@@ -66,7 +66,7 @@ def tables(fit: Fit, questions: Questions = NO_QUESTIONS) -> dict[str, pd.DataFr
         rows[name] = [_flat(asdict(row)) for row in getattr(found, name)]
     changes = ("yearly_change", "yearly_change_in_these_seasons") if found.trend else ()
     rows["trend"] = [{"name": name, **vars(getattr(found.trend, name))} for name in changes]
-    rows["parameters"] = [{"name": n, **vars(summaries[n])} for n, v in fit.draws.items() if v.ndim == 2]
+    rows["parameters"] = [{"name": n, **vars(summaries[n])} for n in fit.parameters]
     return {name: _frame(each) for name, each in rows.items() if each}
 
 

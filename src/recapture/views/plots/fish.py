@@ -61,7 +61,7 @@ def _passing(
 
 def _catch(axes: Axes, calendar: Calendar, log: bool) -> None:
     season = calendar.season
-    catch = np.nansum(list(season.catch.values()), axis=0)
+    catch = season.total_catch
     # One outline for all the bars: a patch for each would be slow in a daily season.
     sides = (calendar.middles[:, None] + 0.42 * calendar.width * np.array([-1, 1])).ravel()
     kinds = [

@@ -45,7 +45,7 @@ def headline(fit: Fit) -> str:
     seasons = fit.survey.seasons
     number = max((n for n, season in enumerate(seasons) if season.counted.any()), default=0)
     season, row = seasons[number], season_record(fit, number)
-    total, (first, last) = row[fit.headline], (season.strata[0], season.strata[-1])
+    total, (first, last) = row[fit.headline], fit.run_span(number)
     fish = "fish, marked and unmarked," if fit.headline == "population" else "unmarked fish"
     when = f"in strata {first} to {last}"
     if isinstance(first, date) and isinstance(last, date):
@@ -162,7 +162,7 @@ def methods(fit: Fit) -> str:
     sentences = [
         f"We estimated the run with a Bayesian time-stratified capture-recapture model (the {fit.model.name} "
         f"model of recapture {fit.version}).",
-        f"The data were {strata}, with a catch of {np.nansum(list(used.catch.values())):,.0f} "
+        f"The data were {strata}, with a catch of {used.total_catch.sum():,.0f} "
         f"unmarked fish in the {used.counted.sum():,} that were counted.",
         f"In {number_of(int(used.trials.sum()), 'trial')}, {marked:,.0f} marked fish were released and "
         f"{recaptured:,.0f} recaptured.",
