@@ -116,3 +116,10 @@ def test_a_forecast_learns_a_coming_jump_from_past_seasons():
     ahead = recapture.forecast(pd.concat(seasons), as_of=5, jump_after=6, seed=1)
     assert 46_000 / 2 < np.median(ahead.fit.total()) < 46_000 * 2
     assert np.quantile(ahead.fit.total(), 0.975) < 46_000 * 10
+
+
+def test_each_dated_season_can_declare_its_end():
+    days = [f"{year}-03-{day:02}" for year in (2023, 2024) for day in (1, 8, 15)]
+    table = weeks(season=[day[:4] for day in days], stratum=days, marked=100, recaptured=10, unmarked=100)
+    result = fit(table, run_end="2023-03-29,2024-03-08")
+    assert [str(result.run_span(number)[1]) for number in (0, 1)] == ["2023-03-29", "2024-03-08"]

@@ -15,6 +15,11 @@ from recapture.models.survey import Survey
 RESERVED = ("unmarked", "population", "capture_probability")
 
 
+def bounds(labels: str | None) -> list[str]:
+    """The strata in a run's start or end: dated seasons each need their own."""
+    return [label.strip() for label in labels.split(",")] if labels else []
+
+
 class Census(NamedTuple):
     """Groups against the catch.
 
@@ -83,9 +88,9 @@ class Groups(Part):
                 raise unknown("group", group, names)
             for last in survey.positions(stratum):
                 present[names.index(group), survey.starts[survey.season_of[last]] : last + 1] = False
-        for first in survey.positions(self.run_start) if self.run_start is not None else ():
+        for first in (place for label in bounds(self.run_start) for place in survey.positions(label)):
             present[:, survey.starts[survey.season_of[first]] : first], opens[first] = False, True
-        for last in survey.positions(self.run_end) if self.run_end is not None else ():
+        for last in (place for label in bounds(self.run_end) for place in survey.positions(label)):
             present[:, last + 1 : survey.starts[survey.season_of[last] + 1]], closes[last] = False, True
         if not present.any(axis=1).all():
             absent = names[int(present.any(axis=1).argmin())]

@@ -9,6 +9,7 @@ import numpy as np
 from recapture.data.season import Season
 from recapture.errors import InputError, NothingToEstimate
 from recapture.models.capture import BetaCapture
+from recapture.models.groups import bounds
 from recapture.models.model import Model
 from recapture.models.presets import configured, preset
 from recapture.models.runs import CurveRun
@@ -41,8 +42,9 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
 
     groups = (model or Model()).groups
     start, end = options.run_start or groups.run_start, options.run_end or groups.run_end
-    survey = survey.reaching(start, before=True) if start else survey
-    survey = survey.reaching(end) if end else survey
+    for labels, before in ((start, True), (end, False)):
+        for label in bounds(labels):
+            survey = survey.reaching(label, before)
     released = {season.name: float(np.nansum(season.marked)) for season in survey.seasons}
     marks, catch = (_dropped(survey, labels, options) for labels in (options.drop_marks, options.drop_catch))
     # Dropping a catch leaves its trial in, so it must not matter whether the cell was emptied as well.

@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from recapture.arrays import Floats, Integers
 from recapture.data.season import Season
 from recapture.errors import InputError
+from recapture.models.groups import bounds
 from recapture.models.model import Model
 from recapture.options.fields import flag_of
 from recapture.options.fitting import MODELS, FitOptions
@@ -199,8 +200,8 @@ def _strata_options(fit: Fit, number: int) -> dict[str, Any]:
     survey, model = fit.assembly.survey, fit.model
     place = fit.assembly.setup.reported[number]
 
-    def own(*labels: str | None) -> list[str]:
-        positions = [at for label in filter(None, labels) for at in survey.positions(label)]
+    def own(*labels: str) -> list[str]:
+        positions = [at for label in labels for at in survey.positions(label)]
         strata = survey.seasons[place].strata
         return [str(strata[at - survey.starts[place]]) for at in positions if survey.season_of[at] == place]
 
@@ -210,6 +211,6 @@ def _strata_options(fit: Fit, number: int) -> dict[str, Any]:
         "starts_after": [
             (group, stratum) for group, label in model.groups.starts_after for stratum in own(label)
         ],
-        "run_start": next(iter(own(model.groups.run_start)), None),
-        "run_end": next(iter(own(model.groups.run_end)), None),
+        "run_start": next(iter(own(*bounds(model.groups.run_start))), None),
+        "run_end": next(iter(own(*bounds(model.groups.run_end))), None),
     }

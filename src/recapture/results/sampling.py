@@ -73,7 +73,7 @@ def draw_enough(
                 continue
             if shortfall <= 1 or source.stalled or options.draws or iterations >= source.limit * options.thin:
                 break
-            wanted = count * min(max(1.15 * shortfall, 1.3), 4)
+            wanted = count * max(min(1.15 * shortfall, 4, source.limit * options.thin / iterations), 1.3)
             step = math.ceil(wanted * chains / (KEPT_PER_TOTAL * goal.totals))
             held.thin_out(step)
             count, thin = max(math.ceil(wanted / step), held.count + 1), thin * step

@@ -74,7 +74,7 @@ class Chains:
     @property
     def iteration_limit(self) -> int:
         """Where to give up: after a fixed amount of work, never of time, so that a seed repeats."""
-        return int(np.clip(5e10 / self._work_per_iteration, 3000, 100_000))
+        return int(np.clip(1.5e10 / self._work_per_iteration, 3000, 100_000))
 
     @property
     def stalled(self) -> bool:
@@ -83,7 +83,8 @@ class Chains:
 
     @property
     def _work_per_iteration(self) -> float:
-        return self.tuning.steps * (len(self.guide.pattern.targets) + 30 * self.guide.size)
+        steps = max(self.tuning.steps, *(pack.steps / max(pack.tried, 1) for pack in self.packs))
+        return steps * (len(self.guide.pattern.targets) + 30 * self.guide.size)
 
     def warm_up(self, iterations: int) -> Iterator[float]:
         """Adapt the guide, the warp and the step. Yields the share that is done."""
@@ -117,7 +118,7 @@ class Chains:
                 for pack in self.packs:
                     pack.place(self.target)
         for pack in self.packs:
-            pack.accepted[:], pack.tried = 0, 0
+            pack.accepted[:], pack.tried, pack.steps = 0, 0, 0
 
     def sample(
         self, count: int, thin: int, use: Callable[[Floats, Floats, np.random.Generator], Result]

@@ -22,7 +22,10 @@ class Shear(NamedTuple):
 
 
 class Expectation(NamedTuple):
-    """The likelihood's working values, as lanes. `slopes` and `pulls` are derivatives on the log scale."""
+    """The likelihood's working values, as lanes.
+
+    `slopes` are the intervals' derivatives, and `pulls` the log likelihood's in the log of each factor.
+    """
 
     factors: Floats
     slopes: Floats
@@ -52,8 +55,8 @@ def expect(model: Likelihood, shear: Shear, unknowns: View, work: Expectation) -
         high_density, high_tail = normal_density_and_tail(high)
         mass = if_less(low * high, 0.0, 1.0 - low_tail - high_tail, abs(low_tail - high_tail)) + 1e-200
         factors[2 * logits + len(model.logs) + i] = mass
-        slopes[2 * i] = (low_density - high_density) * scale / mass
-        slopes[2 * i + 1] = (low * low_density - high * high_density) / mass
+        slopes[2 * i] = (low_density - high_density) * scale
+        slopes[2 * i + 1] = low * low_density - high * high_density
     for t in range(len(model.weights)):
         term = broadcast(model.weights[t])
         for e in range(model.term_starts[t], model.term_starts[t + 1]):
@@ -111,7 +114,8 @@ def add_likelihood_gradient(model: Likelihood, shear: Shear, work: Expectation, 
             bend = shear.weight[i] * (factors[logits + shear.partner[i]] - shear.slope[i])
             gradient[model.logits[shear.partner[i]]] -= bend * gradient[model.logs[i]]
     for i in range(len(model.intervals)):
-        pull = pulls[2 * logits + len(model.logs) + i]
+        f = 2 * logits + len(model.logs) + i
+        pull = pulls[f] / factors[f]
         gradient[model.intervals[i, 0]] += pull * slopes[2 * i]
         gradient[model.intervals[i, 1]] += pull * slopes[2 * i + 1]
 

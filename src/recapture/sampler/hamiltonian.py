@@ -67,7 +67,8 @@ class Moves(NamedTuple):
     """The random part of some iterations, and what came of them.
 
     A move is `steps` rotations by an angle with this `sine`; `chances` holds two uniforms for it.
-    `momenta` is used up. `outcomes` receives each move's log acceptance ratio, and the strain at its
+    `momenta` is used up, and `steps` goes out as the number really taken.
+    `outcomes` receives each move's log acceptance ratio, and the strain at its
     start: the squared length of the force that the guide leaves over.
     """
 
@@ -218,7 +219,7 @@ def advance(target: Target, work: Work, state: State, moves: Moves, thin: int, d
         strain = _tension(outcomes[2 * i + 1], moves.high_strain)
         halvings, low, high = _halvings(strain * (1.0 / chances[2 * i] - 1.0))
         steps, sine = moves.steps[i] << halvings, view(moves.sines)[i]
-        cosine = sqrt(1.0 - sine * sine)
+        moves.steps[i], cosine = steps, sqrt(1.0 - sine * sine)
         for _ in range(halvings):
             cosine = sqrt(0.5 + 0.5 * cosine)
             sine = 0.5 * sine / cosine

@@ -78,7 +78,8 @@ class Information:
         """The information at every link, and each unknown's score."""
         model = self.model
         share, rest = np.split(average.factors[: 2 * len(model.logits)], 2)
-        slopes = np.concatenate([rest, -share, np.ones(len(model.logs)), average.slopes])
+        masses = average.factors[len(average.factors) - len(model.intervals) :].repeat(2)
+        slopes = np.concatenate([rest, -share, np.ones(len(model.logs)), average.slopes / masses])
         derivative = np.bincount(self.cell, self.sign * average.terms[self.term] * slopes[self.slope])
         caught = np.bincount(self.count_of_term, average.terms, len(model.counts))
         missed = model.released - np.bincount(self.sample_of_count, caught, len(model.released))

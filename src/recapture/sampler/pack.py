@@ -36,7 +36,7 @@ class Block(NamedTuple):
 class Pack:
     def __init__(self, guide: Guide, generator: np.random.Generator) -> None:
         self.guide, self.generator = guide, generator
-        self.accepted, self.tried = np.zeros(WIDTH), 0
+        self.accepted, self.tried, self.steps = np.zeros(WIDTH), 0, 0
         size, variances, entries = guide.size, len(guide.variances.lower), len(guide.pattern.rows)
         self.state = State(lanes(size + variances), lanes(size + variances), lanes(size + 1 + variances))
         self.work = Work(
@@ -68,6 +68,7 @@ class Pack:
         hamiltonian.advance(target, self.work, self.state, moves, thin, draws)
         acceptance = np.exp(np.minimum(np.fmax(outcomes[:, 0], -np.inf), 0))
         self.accepted, self.tried = self.accepted + acceptance.sum(axis=0), self.tried + iterations
+        self.steps += int(steps.sum())
         return Block(draws, acceptance, outcomes[:, 1])
 
     def settle(self, target: Target) -> Floats:
