@@ -12,7 +12,7 @@ from recapture.options.fitting import ChainOptions
 from recapture.results.fit import Fit
 from recapture.results.outliers import outlier_warnings
 from recapture.results.statistics import interval_of
-from recapture.results.stopping import Diagnostics
+from recapture.results.stopping import Diagnostics, Goal
 from recapture.results.trials import predict_trials
 
 FEW_TRIALS, FEW_RECAPTURES = 3, 10
@@ -23,13 +23,20 @@ NOTABLE_SHARE = 0.1
 
 
 def unconverged(diagnostics: Diagnostics, options: ChainOptions) -> Iterator[str]:
-    if not diagnostics.converged:
-        scant = "The data may be too few for this model: try a simpler one, or firmer priors"
-        yield (
-            f"The chains have not converged (R-hat up to {diagnostics.max_rhat:.3f}; "
-            f"{diagnostics.min_ess:,.0f} effective draws of {diagnostics.slowest}). Do not report these "
-            f"numbers. {'Leave out --draws, or raise it' if options.draws else scant}."
-        )
+    if diagnostics.converged:
+        return
+    goal = Goal()
+    wanted = f"at most {goal.rhat} and at least {goal.others:,}"
+    if options.draws:
+        advice = "Leave out --draws, or raise it."
+    else:
+        wanted += f", or {goal.totals:,} of a total"
+        advice = "The data may be too few for this model: try a simpler one, or firmer priors."
+    yield (
+        f"The chains have not converged (R-hat up to {diagnostics.max_rhat:.3f}; "
+        f"{diagnostics.min_ess:,.0f} effective draws of {diagnostics.slowest}; we want {wanted}). "
+        f"Do not report these numbers. {advice}"
+    )
 
 
 def cautions(fit: Fit) -> Iterator[str]:
