@@ -57,6 +57,8 @@ class Assembly:
         )
         self._ceiling = model.capture.ceilings(survey)
         rough_p = self._rough_p()
+        self._check_extra_gear(rough_p)
+        rough_p = np.minimum(rough_p, 0.9 / np.maximum(survey.gear, 1))
         self._capture_weight = np.where(np.isnan(self.known_p), self._ceiling, self.known_p)
         field.guess(self.logits, logit(np.minimum(rough_p / self._ceiling, 0.9)))
 
@@ -113,19 +115,20 @@ class Assembly:
         marked = np.where(self.survey.trials, self.survey.marked * self.survey.gear, 0)
         recaptured = np.nansum(self.survey.recaptured, axis=1) * self.survey.trials
         pooled = (recaptured.sum() + 0.5) / (marked.sum() + 1)
-        rough = pooled if self.survey.lagged else (recaptured + 10 * pooled) / (marked + 10)
-        # Gear times p is a probability. A trial that missed several fish holds it below 1; nothing else does.
-        gear, held = (
-            self.survey.gear,
-            (self.survey.marked - recaptured >= 5) & self.survey.trials & (not self.survey.lagged),
-        )
-        crowded = (gear * self._ceiling > 1) & (gear * rough > MOST_WITH_EXTRA_GEAR) & ~held
+        if self.survey.lagged:
+            return np.full(len(marked), pooled)
+        return np.asarray((recaptured + 10 * pooled) / (marked + 10))
+
+    def _check_extra_gear(self, rough_p: Floats) -> None:
+        """Gear times p is a probability. A trial that missed several fish holds it below 1; no other does."""
+        survey, gear = self.survey, self.survey.gear
+        held = survey.trials & (survey.marked - survey.recaptured[:, 0] >= 5) & (not survey.lagged)
+        crowded = (gear * self._ceiling > 1) & (gear * rough_p > MOST_WITH_EXTRA_GEAR) & ~held
         if crowded.any():
             raise InputError(
                 f"With the extra gear of {self.survey.named(crowded)}, the chance of capture could pass 1. "
                 f"Divide the gear column by {self.survey.gear.max():g}, so that the most gear counts as 1."
             )
-        return np.asarray(np.minimum(rough, 0.9 / np.maximum(gear, 1)))
 
     def _add_recaptures(self) -> None:
         survey, trials = self.survey, self.trials

@@ -41,6 +41,11 @@ class Census(NamedTuple):
         return bool(((self.shares > 0).sum(axis=1) > 1).any())
 
     @property
+    def total_catch(self) -> Floats:
+        """Each stratum's catch of fish that are in the run."""
+        return np.asarray(np.nansum(self.catch, axis=0))
+
+    @property
     def seen(self) -> Floats:
         """(group, stratum): the share of the group's fish whose column was counted."""
         return np.asarray(self.shares.T @ ~np.isnan(self.catch) * self.present)

@@ -98,18 +98,19 @@ def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -
     known = [position for stratum, _ in model.marks.known_p for position in survey.positions(stratum)]
     estimated = survey.counted & ~np.isin(np.arange(len(survey)), known)
     needs_marks = np.bincount(survey.season_of, estimated) > 0
-    if reason := _lack(survey.seasons, True, needs_marks.any()):
+    if reason := _lack(survey.seasons, catch=True, marks=bool(needs_marks.any())):
         name = survey.seasons[0].name if len(survey.seasons) == 1 else None
-        advice = " Fit it together with the trap's other seasons, without --alone." * (name is not None)
+        advice = " Fit it together with the trap's other seasons, without --alone."
         subject = "There is" if name is None else f"Season {name} has"
         raise NothingToEstimate(
-            f"{subject} {reason}, so the run cannot be estimated.{advice}", survey.seasons[0].source
+            f"{subject} {reason}, so the run cannot be estimated.{'' if name is None else advice}",
+            survey.seasons[0].source,
         )
     borrows_capture = not isinstance(model.capture, BetaCapture)
     borrows_run = isinstance(model.run, CurveRun) and model.run.borrows
     kept = []
     for season, needs in zip(survey.seasons, needs_marks, strict=True):
-        if not (reason := _lack((season,), not borrows_run, needs and not borrows_capture)):
+        if not (reason := _lack((season,), catch=not borrows_run, marks=needs and not borrows_capture)):
             kept.append(season)
             continue
         problem = f"Season {season.name} has {reason}, and the {model.name} model cannot borrow that."
@@ -121,7 +122,7 @@ def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -
     return Survey(tuple(kept))
 
 
-def _lack(seasons: tuple[Season, ...], catch: bool, marks: object) -> str | None:
+def _lack(seasons: tuple[Season, ...], *, catch: bool, marks: bool) -> str | None:
     if catch and not any(season.total_catch.any() for season in seasons):
         return "no catch of unmarked fish"
     if marks and not any(np.nansum(s.recaptured[s.trials]) for s in seasons):

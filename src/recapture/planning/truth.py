@@ -131,7 +131,7 @@ def from_fit(fit: Fit, season_name: object, replicates: int, seed: int, given: M
         raise several_seasons(fit.survey.seasons)
     number = fit.season_number(season_name)
     season, span, draws = fit.survey.seasons[number], fit.survey.span(number), fit.draws
-    fish = (draws["group_unmarked"] if fit.groups else draws["unmarked"][:, :, None])[..., span]
+    fish = fit.fish_by_group[..., span]
     capture, nearest = draws["capture_probability"][..., span], _nearest_trials(fit, number)
     marked = np.nan_to_num(season.marked)
 

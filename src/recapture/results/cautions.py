@@ -58,6 +58,17 @@ def _seasons(fit: Fit, chosen: list[bool]) -> str:
     return f"season{'s' * (len(names) > 1)} {', '.join(names)}"
 
 
+def _where(fit: Fit, chosen: list[bool]) -> str:
+    """The chosen seasons as a phrase, which a fit of one season does not need."""
+    return f" in {_seasons(fit, chosen)}" if len(chosen) > 1 else ""
+
+
+def _days_from(days: Floats, others: Floats) -> Floats:
+    """How far each day is from the nearest of the others, which must be in order."""
+    after = np.minimum(np.searchsorted(others, days), len(others) - 1)
+    return np.asarray(np.minimum(abs(others[after] - days), abs(others[np.maximum(after - 1, 0)] - days)))
+
+
 def _few_trials(fit: Fit) -> Iterator[str]:
     used, shown, capture = fit.assembly.survey, fit.assembly.shown, fit.model.capture
     estimated = used.counted & np.isnan(fit.assembly.known_p)
@@ -80,14 +91,13 @@ def _few_trials(fit: Fit) -> Iterator[str]:
             "seasons."
         )
     if isinstance(capture, LogitCapture) and len(used.seasons) == 1 and fit.assembly.tested.any():
-        days = abs(used.day[:, None] - used.day[fit.assembly.tested]).min(axis=1)
-        far = estimated & (days > FAR_DAYS)
+        far = estimated & (_days_from(used.day, used.day[fit.assembly.tested]) > FAR_DAYS)
         if far.any() and (share := fit.share(far)) > MUCH_EXTRAPOLATED:
             yield (
                 f"About {share:.0%} of the total passed more than {FAR_DAYS} days from any trial, where "
                 "capture probability owes much to the prior. See how much with --sensitivity."
             )
-    untested = (estimated & ~fit.assembly.tested & (np.nansum(fit.assembly.census.catch, axis=0) > 0))[shown]
+    untested = (estimated & ~fit.assembly.tested & (fit.assembly.census.total_catch > 0))[shown]
     if isinstance(capture, BetaCapture) and not capture.pooled and untested.any():
         yield (
             f"There is no trial in {fit.survey.named(untested)}, so capture probability there is the prior "
@@ -102,7 +112,7 @@ def _independent_strata(fit: Fit) -> Iterator[str]:
             f"The {fit.model.name} model cannot estimate {survey.named(missing)}, where no catch is known. "
             "The total is for the fished strata only; the smooth model fills such gaps."
         )
-    lost = np.isnan(fit.draws.get("group_unmarked", fit.draws["unmarked"][:, :, None])[0, 0]).any(axis=0)
+    lost = np.isnan(fit.fish_by_group[0, 0]).any(axis=0)
     if (partly := lost & ~missing).any():
         yield f"In {survey.named(partly)} a group has no known catch: this model leaves it out of the total."
     if (empty := survey.counted & (survey.total_catch == 0)).any():
@@ -116,7 +126,7 @@ def _gaps(fit: Fit) -> Iterator[str]:
     survey, run = fit.survey, fit.model.run
     assert isinstance(run, CurveRun)
     if np.isfinite(run.log_limit):
-        most = fit.draws.get("group_unmarked", fit.draws["unmarked"][:, :, None]).max(axis=(0, 1))
+        most = fit.fish_by_group.max(axis=(0, 1))
         unseen = fit.assembly.census.seen[:, fit.assembly.shown] == 0
         clipped = (unseen & (most > 0.999 * np.exp(run.log_limit))).any(axis=0)
         if clipped.any():
@@ -137,11 +147,11 @@ def extrapolation(fit: Fit) -> Iterator[str]:
     seasons = fit.survey.seasons
     shares = [fit.share_not_fished(season.name) if season.counted.any() else 0 for season in seasons]
     if max(shares) > MUCH_EXTRAPOLATED:
-        where = f" in {_seasons(fit, [share > MUCH_EXTRAPOLATED for share in shares])}" * (len(shares) > 1)
+        where = _where(fit, [share > MUCH_EXTRAPOLATED for share in shares])
         amount = f"About {shares[0]:.0%}" if len(shares) == 1 else f"Over {MUCH_EXTRAPOLATED:.0%}"
         yield f"{amount} of the total{where} is extrapolated to time that was not fished."
     if any(open_ended := [_open_ended(fit, season) for season in seasons]):
-        where = f" in {_seasons(fit, open_ended)}" * (len(seasons) > 1)
+        where = _where(fit, open_ended)
         yield (
             f"Most of the total's upper limit{where} is fish that may have passed in strata with no catch "
             "data, so it owes much to the prior. Other seasons, --run-start and --run-end can narrow it."
@@ -160,7 +170,7 @@ def _open_ended(fit: Fit, season: Season) -> bool:
 def _short_seasons(fit: Fit) -> Iterator[str]:
     """A total covers only its season's rows, which may miss weeks in which the other seasons caught fish."""
     used, census = fit.assembly.survey, fit.assembly.census
-    catch = np.nansum(census.catch, axis=0)
+    catch = census.total_catch
     whole, short = np.bincount(used.season_of, catch), []
     for number in fit.assembly.setup.reported:
         span = used.span(number)
@@ -192,7 +202,7 @@ def vague_totals(fit: Fit) -> Iterator[str]:
         found[f"the total of {group}"] = vague & ~found["the total"]
     for subject, vague in found.items():
         if vague.any():
-            where = f" in {_seasons(fit, vague.tolist())}" * (len(vague) > 1)
+            where = _where(fit, vague.tolist())
             yield (
                 f"The data leave {subject}{where} uncertain by more than a factor of {VAGUE}, so the prior "
                 "is doing much of the work. See how much with --sensitivity."

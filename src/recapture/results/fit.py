@@ -118,6 +118,11 @@ class Fit(NamedDraws):
         first, last = covered[[0, -1]] if len(covered) else (0, -1)
         return strata[first], strata[last]
 
+    @property
+    def fish_by_group(self) -> Floats:
+        """Unmarked fish as (chain, draw, group, stratum), with one group where the table has none."""
+        return self.draws["group_unmarked"] if self.groups else self.draws["unmarked"][:, :, None]
+
     def fish(self, group: str | None = None, season: object = None) -> Floats:
         """Unmarked fish of one season, and of one group or all, as (chain, draw, stratum)."""
         span = self.survey.span(self.season_number(season))

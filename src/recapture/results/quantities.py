@@ -73,7 +73,7 @@ class Catalogue:
         weight = recaptured + 1.0
         if isinstance(capture, BetaCapture):
             weight = np.bincount(capture.units(survey), recaptured)[capture.units(survey)] + capture.capture.a
-        certain = (np.nansum(assembly.census.catch, axis=0) == 0) | ~np.isnan(assembly.known_p)
+        certain = (assembly.census.total_catch == 0) | ~np.isnan(assembly.known_p)
         return np.where(certain, np.inf, np.ceil(weight) - 1)[assembly.shown]
 
 

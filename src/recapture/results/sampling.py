@@ -66,11 +66,11 @@ def draw_enough(
                 progress("Sampling", held.count / count)
             mixing = Mixing.of(watched(held.draws()), executor)
             shortfall = np.inf if source.stalled else mixing.shortfall(goal)
-            restart, may_restart = may_restart and (source.stalled or any(mixing.rhat > HOPELESS_RHAT)), False
-            if restart:
+            if may_restart and (source.stalled or any(mixing.rhat > HOPELESS_RHAT)):
                 burn_in = source.warm_up(LONGER_BURN_IN * burn_in, executor, progress)
-                iterations, held = 0, _Held(chains)
+                iterations, held, may_restart = 0, _Held(chains), False
                 continue
+            may_restart = False
             if shortfall <= 1 or source.stalled or options.draws or iterations >= source.limit * options.thin:
                 break
             wanted = count * max(min(1.15 * shortfall, 4, source.limit * options.thin / iterations), 1.3)
