@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import signal, stats
 from scipy.special import expit
 
 import recapture
@@ -11,8 +11,8 @@ STEADY = [22, 21, 18, 20, 25, 19]
 MISTYPED = [22, 190, 18, 20, 25, 19]
 
 
-def predictions(source, model="smooth", **options):
-    return recapture.predict_trials(recapture.fit(source, model, seed=1, **options)).table()
+def predictions(source, model="smooth", seed=1, **options):
+    return recapture.predict_trials(recapture.fit(source, model, seed=seed, **options)).table()
 
 
 def outliers(found):
@@ -31,22 +31,33 @@ def test_a_mistyped_count_is_flagged_though_it_inflates_the_noise(table, model):
     assert outliers(predictions(table(MISTYPED), model)) == [2]
 
 
+def hierarchical_expectations(others, marked, functions):
+    """Of functions of a new trial's p, given the other trials, by summing over a grid of level and sd."""
+    step, reach = 0.002, 20_000
+    logits = np.arange(-14, 12, step)
+    values = [stats.binom.pmf(count, marked, expit(logits)) for count in others]
+    padded = np.pad(values + [f(expit(logits)) for f in functions], [(0, 0), (reach, reach)], mode="edge")
+    sums, total = 0, 0
+    for sd in np.geomspace(0.002, 10, 50):
+        bell = stats.norm.pdf(step * np.arange(-reach, reach + 1), scale=sd)
+        blurred = signal.fftconvolve(padded, bell[None] / bell.sum(), "valid", axes=1)
+        weights = blurred[: len(others)].prod(axis=0) * stats.gamma.pdf(1 / sd, 0.01, scale=100) / sd
+        sums, total = sums + blurred[len(others) :] @ weights, total + weights.sum()
+    return sums / total
+
+
 @pytest.mark.parametrize(
     ("recaptured", "marked"),
     [(MISTYPED, 400), ([20000, 21000, 19800, 20500, 20200, 19500], 50_000), ([1, 0, 3, 2, 6, 1], 25)],
 )
-def test_prediction_matches_a_refit_without_the_trial(table, recaptured, marked):
-    season, count = table(recaptured, marked), recaptured[1]
-    row = predictions(season, "hierarchical").iloc[1]
-    refit = recapture.fit(season, "hierarchical", drop_marks=[2], seed=2, draws=2500)
-    level, sd = refit.quantity("capture_level").ravel(), refit.quantity("capture_noise").ravel()
-    p = expit(level + sd * np.random.default_rng(0).standard_normal((20, len(sd))))
-    side = stats.binom.cdf(count, marked, p) if count < row.expected else stats.binom.sf(count - 1, marked, p)
-    for ours, values in [(np.exp(row.score), stats.binom.pmf(count, marked, p)), (row.p_value / 2, side)]:
-        by_draw = values.mean(axis=0)
-        error = by_draw.std() / np.sqrt(refit.diagnostics.min_ess)
-        # Ours averages 1,000 draws, which is good to about 3%.
-        assert abs(ours - by_draw.mean()) < 4 * np.hypot(error, 0.03 * ours)
+def test_prediction_matches_the_posterior_without_the_trial(table, recaptured, marked):
+    rows = pd.concat(predictions(table(recaptured, marked), "hierarchical", seed)[1:2] for seed in range(6))
+    count = recaptured[1]
+    tail, edge = (stats.binom.cdf, count) if count < rows.expected.mean() else (stats.binom.sf, count - 1)
+    functions = [lambda p: stats.binom.pmf(count, marked, p), lambda p: tail(edge, marked, p)]
+    exact = hierarchical_expectations(np.delete(recaptured, 1), marked, functions)
+    # Far in the tail one fit's figure has a Monte Carlo error of 7%, so the mean of six has 3%.
+    assert [np.exp(rows.score).mean(), rows.p_value.mean() / 2] == pytest.approx(exact, rel=4 * 0.03)
 
 
 def test_pooled_is_beta_binomial(table):

@@ -106,7 +106,7 @@ def _noise_grid(fit: Fit, draws: Integers) -> tuple[Floats, Floats]:
         nearest = abs(edges[:, None] - drawn).argmin(axis=0)
         return prior.lower + np.exp(edges), np.where(np.arange(len(edges))[:, None] == nearest, 0, -np.inf)
     # Without a bad trial the sd may lie far below any that was drawn.
-    edges = np.concatenate([low - np.geomspace(4, min(edges[1] - low, 0.4), 6), edges])
+    edges = np.concatenate([low - np.geomspace(5, min(edges[1] - low, 0.4), 10), edges])
     excess = np.exp((edges[1:] + edges[:-1]) / 2)
     sds = prior.lower + excess
     density = np.array(prior.terms()) @ [np.log(sds), sds**-2, 1 / sds, sds, sds**2]
