@@ -16,6 +16,7 @@ from recapture.models.setup import set_up
 from recapture.options.fitting import FitOptions
 from recapture.sampler import hamiltonian
 from recapture.sampler.chains import Chains
+from recapture.sampler.cholesky import PANEL
 from recapture.sampler.lanes import WIDTH, lanes
 from recapture.sampler.pack import Tuning
 from recapture.sampler.posterior import indices
@@ -51,7 +52,7 @@ def log_posterior(posterior, unknowns, sds):
 
 
 class Probe:
-    """Warmed-up chains, whose guide, shear and warp are therefore all in use."""
+    """Warmed-up chains, whose guide, shear, bends and warp are therefore all in use."""
 
     def __init__(self, posterior):
         with ThreadPoolExecutor(1) as executor:
@@ -88,10 +89,11 @@ class Probe:
     def gain(self, position, destination):
         """The kernel's change in log density, from the energy of one quarter turn aimed at `destination`."""
         first, last = destination - self.force(position), self.force(destination) - position
-        pack, momenta = self.pack, lanes(1, len(position))
-        pack.state.position[:], momenta[0] = position, first
-        moves = hamiltonian.Moves(indices([1]), lanes(1) + 1, lanes(1, 2) + 1, momenta, lanes(1, 2), 1e9)
-        hamiltonian.advance(self.target, pack.work, pack.state, moves, 1, lanes(1, len(pack.state.values)))
+        pack, noise = self.pack, lanes(1, len(position))
+        pack.state.position[:], pack.state.momentum[:] = position, first / hamiltonian.PERSISTENCE
+        moves = hamiltonian.Moves(indices([1]), lanes(1) + 1, lanes(1, 2) + 1, noise, lanes(1, 2), 1e9)
+        draws = lanes(1, 1, len(pack.state.values))
+        hamiltonian.advance(self.target, pack.work, pack.state, moves, 1, draws)
         return moves.outcomes[0, 0] - (first**2 - last**2).sum(axis=0) / 2
 
 
@@ -102,6 +104,8 @@ def probe(request):
     table = read_seasons(River(design, np.random.default_rng(1)).table, options)
     probe = Probe(Assembly(set_up(table, options, design.model)).field.posterior())
     assert probe.target.shear.weight.any()
+    assert probe.target.bend.skew.all()
+    assert np.diff(probe.target.pattern.starts).max() > 2 * PANEL
     assert bool(len(probe.posterior.likelihood.intervals)) == (request.param == "lognormal")
     return probe
 
@@ -113,8 +117,12 @@ def test_density_is_the_posterior_times_the_jacobian(probe):
 
 
 def test_gradient_matches_finite_differences(probe):
-    steps = 1e-4 * np.eye(len(probe.start))[..., None]
-    expected = np.array([probe.gain(probe.start - h, probe.start + h) / 2e-4 for h in steps])
+    def slopes(size):
+        steps = size * np.eye(len(probe.start))[..., None]
+        return np.array([probe.gain(probe.start - h, probe.start + h) / (2 * size) for h in steps])
+
+    # Long steps, extrapolated: at a tiny sd, the density's rounding error would swamp short ones.
+    expected = (4 * slopes(0.01) - slopes(0.02)) / 3
     assert probe.force(probe.start) - probe.start == pytest.approx(expected, abs=1e-4, rel=1e-5)
 
 

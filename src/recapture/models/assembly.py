@@ -168,6 +168,7 @@ class Assembly:
         rough = (census.rough_catch + 0.5) / (np.where(fished > 0, fished, 1) * rough_p)
         self.field.guess(log_sizes, np.log(rough[census.present]))
 
+    @np.errstate(over="ignore")
     def derive(self, unknowns: Floats, sds: Floats, generator: np.random.Generator) -> dict[str, Floats]:
         """What is reported, from draws of the sampler. Every array is (draw, ..., chain)."""
         draws = {name: sds[:, k] for k, name in enumerate(self.field.sds)}
@@ -178,13 +179,12 @@ class Assembly:
             draws["available"] = expit(unknowns[:, self.available.unknowns[0]])
         if self.journeys:
             shown = np.isin(self.trials, self.shown)
-            draws["travel"] = self.journeys.shares(unknowns)[:, shown].astype(np.float32)
+            draws["travel"] = self.journeys.shares(unknowns).compress(shown, axis=1)
         log_sizes = None
         if self.log_sizes:
             shown = np.isin(np.nonzero(self.census.present)[1], self.shown)
-            log_sizes = unknowns[:, self.log_sizes.unknowns[shown]]
-        with np.errstate(over="ignore"):
-            shares = 1 / (1 + np.exp(-unknowns[:, self.logits.unknowns[self.shown]]))
+            log_sizes = unknowns.take(self.log_sizes.unknowns[shown], axis=1)
+        shares = 1 / (1 + np.exp(-unknowns.take(self.logits.unknowns[self.shown], axis=1)))
         return draws | self._fish(shares, log_sizes, draws.get("available"), generator)
 
     def draw_exactly(self, count: int, chains: int, generator: np.random.Generator) -> dict[str, Floats]:

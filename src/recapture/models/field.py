@@ -76,7 +76,7 @@ class Linear:
         """The values, as (draw, entry, chain), at draws of the unknowns."""
         values = np.zeros((len(unknowns), len(self), unknowns.shape[2])) + self.constant[:, None]
         for terms, weights in zip(self.terms.T, self.weights.T, strict=True):
-            values += weights[:, None] * unknowns[:, terms]
+            values += weights[:, None] * unknowns.take(terms, axis=1)
         return values
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 
 from recapture.arrays import Floats, Integers
 from recapture.errors import InputError
@@ -91,9 +91,13 @@ class FreeTravel(Travel):
         ]
 
         def shares(draws: Floats) -> Floats:
-            arriving = np.insert(expit(draws[:, unknowns[..., 0]]), steps, 1, axis=2)
-            arriving[:, :, 1:] *= np.cumprod(1 - arriving[:, :, :-1], axis=2)
-            return arriving
+            chances = np.empty((len(draws), len(trials), lags, draws.shape[2]), np.float32)
+            left = np.ones(chances[:, :, 0].shape)
+            for k in range(steps):
+                chances[:, :, k] = arriving = left / (1 + np.exp(-draws.take(unknowns[:, k, 0], axis=1)))
+                left -= arriving
+            chances[:, :, steps] = left
+            return chances
 
         return Journeys(factors, shares)
 
@@ -137,6 +141,6 @@ class LogNormalTravel(Travel):
 
         def shares(draws: Floats) -> Floats:
             mean, sd = draws[:, means.unknowns, None], np.exp(draws[:, log_sds.unknowns, None])
-            return np.asarray(np.diff(ndtr((edges[: columns + 1, None] - mean) / sd), axis=2))
+            return np.asarray(np.diff(ndtr((edges[: columns + 1, None] - mean) / sd), axis=2), np.float32)
 
         return Journeys([factor.reshape(-1, lags)], shares)

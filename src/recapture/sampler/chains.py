@@ -13,19 +13,20 @@ from numba.core import event
 
 from recapture.arrays import Floats
 from recapture.sampler.guide import Guide
-from recapture.sampler.hamiltonian import Target
 from recapture.sampler.lanes import WIDTH
 from recapture.sampler.pack import Block, Pack, Tuning
 from recapture.sampler.posterior import Posterior
-from recapture.sampler.warp import first_warp, fit_warp
+from recapture.sampler.warp import first_warp, fit_bend, fit_warp
+from recapture.sampler.whitened import Target
 
 Result = TypeVar("Result")
 
-ACCEPTANCE = 0.85
+ACCEPTANCE = 0.9
 MOST_STEPS = 48
 HIGH_STRAIN = 25  # times the median, or times what a useless guide would leave if that is less
-# Shares of warm-up after each of which the guide is refitted. The last only sets the step.
-WINDOWS = (0.02, 0.02, 0.03, 0.05, 0.08, 0.15, 0.5, 0.15)
+# Shares of warm-up. The guide is refitted after each but the last two: one fits the bends to the final guide,
+# and the other only sets the step.
+WINDOWS = (0.02, 0.02, 0.03, 0.05, 0.08, 0.2, 0.45, 0.15)
 
 
 @contextmanager
@@ -61,7 +62,8 @@ class Chains:
     ) -> None:
         self.chains, self.executor, self.guide = chains, executor, Guide(posterior)
         self.tuning = Tuning(high_strain=HIGH_STRAIN * self.guide.size)
-        self.packs = [Pack(self.guide, np.random.default_rng(s)) for s in seed.spawn(-(-chains // WIDTH))]
+        seeds = seed.spawn(-(-chains // WIDTH))
+        self.packs = [Pack(self.guide, np.random.Generator(np.random.SFC64(own))) for own in seeds]
         self.target = self._near_mode(posterior)
         for pack in self.packs:
             pack.generator.standard_normal(out=pack.state.position)
@@ -87,7 +89,7 @@ class Chains:
         return steps * (len(self.guide.pattern.targets) + 30 * self.guide.size)
 
     def warm_up(self, iterations: int) -> Iterator[float]:
-        """Adapt the guide, the warp and the step. Yields the share that is done."""
+        """Adapt the guide, its bends, the warp and the step. Yields the share that is done."""
         size, done = self.guide.size, 0
         # A chain that was started where no move is accepted is drawn in toward the guide until one is.
         for pack in self.packs:
@@ -98,22 +100,18 @@ class Chains:
         for window, share in enumerate(WINDOWS):
             if not (length := round(share * iterations)):
                 continue
-            thin = 1 + length * size // 200_000
+            thin, left = 1 + length * size // 200_000, len(WINDOWS) - window - 1
+            advance = partial(Pack.advance, target=self.target, tuning=self.tuning, forces=left == 1)
             blocks: list[Block] = []
             for count in self._blocks(-(-length // thin), thin):
-                advance = partial(
-                    Pack.advance, target=self.target, tuning=self.tuning, count=count, thin=thin
-                )
-                blocks += self.executor.map(advance, self.packs)
+                blocks += self.executor.map(partial(advance, count=count, thin=thin), self.packs)
                 done += count * thin
                 yield min(done / iterations, 1)
             by_pack = (blocks[first :: len(self.packs)] for first in range(len(self.packs)))
             acceptance = np.array([np.concatenate([b.acceptance for b in own]).mean(0) for own in by_pack])
             self._tune(acceptance, blocks)
-            if window < len(WINDOWS) - 1:
-                draws = np.concatenate([block.draws for block in blocks])
-                sds = np.moveaxis(draws[:, size + 1 :], 1, 0).reshape(-1, len(draws) * WIDTH)
-                self.target = self.guide.fit(draws, fit_warp(sds))
+            if left:
+                self._refit(np.concatenate([block.states for block in blocks]), bend=left == 1)
                 self._rescue(acceptance)
                 for pack in self.packs:
                     pack.place(self.target)
@@ -133,7 +131,9 @@ class Chains:
             chains = self.chains - WIDTH * self.packs.index(pack)
             draws = pack.advance(self.target, self.tuning, count, thin).draws[..., :chains]
             sds = self.guide.variances.lower[:, None] + draws[:, self.guide.size + 1 :]
-            return use(draws[:, self.guide.ranks[:-1]], sds, pack.generator), time.thread_time() - began
+            return use(
+                draws.take(self.guide.ranks[:-1], axis=1), sds, pack.generator
+            ), time.thread_time() - began
 
         for length in self._blocks(count, thin):
             results = list(self.executor.map(partial(block, count=length), self.packs))
@@ -168,6 +168,16 @@ class Chains:
             values[0] += step[:, None]
             sds = sds * np.exp(step[size + 1 :])
         return target
+
+    def _refit(self, states: Floats, bend: bool) -> None:
+        """Fit the warp, and the guide or else its bends, to (draw, part, entry, lane) states."""
+        size = self.guide.size
+        warp = fit_warp(np.concatenate(states[:, 0, size + 1 :], axis=-1))
+        if bend:
+            positions, forces = np.concatenate(states[:, 1:, :size], axis=-1)
+            self.target = self.target._replace(warp=warp, bend=fit_bend(positions, forces))
+        else:
+            self.target = self.guide.fit(states[:, 0], warp)
 
     def _rescue(self, acceptance: Floats) -> None:
         """Move any chain that has all but stopped to where the liveliest one is."""

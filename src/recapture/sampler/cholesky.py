@@ -1,7 +1,7 @@
-"""The guide's sparse Cholesky factor L, its solves and its derivative. Compiled; works in place.
+"""The guide's sparse factors L D L', their solves and their derivative. Compiled; works in place.
 
 The guide's shift is stored as one more row of its precision, so factorising also finds the guide's mean.
-Each column holds its diagonal first, inverted, and that extra row last.
+Each column holds its entry of D^-1/2 in place of L's 1, and that extra row last.
 """
 
 from typing import NamedTuple
@@ -9,10 +9,18 @@ from typing import NamedTuple
 from recapture.arrays import Floats, Integers
 from recapture.sampler.elementary import log
 from recapture.sampler.lanes import Lanes, View, broadcast, helper, sqrt
+from recapture.sampler.unrolling import Traced, unrolled
+
+# A column is worked through in panels of this many entries, which is about what the registers hold.
+PANEL = 6
 
 
 class Pattern(NamedTuple):
-    """Where L has entries, and the entry that each product of two in a column updates."""
+    """Where L has entries, and the entry that each product of two in a column updates.
+
+    The pairs (a, b), a <= b, of a column go by a's panel, then by b, then by a. The extra row's product with
+    itself goes to one spare entry, after the last.
+    """
 
     starts: Integers
     rows: Integers
@@ -29,6 +37,31 @@ class Precision(NamedTuple):
 
 
 @helper
+def _pairs(width: int, length: int) -> int:
+    """How many pairs begin in the first `width` of `length` entries."""
+    return width * length - (width * (width - 1) >> 1)
+
+
+@unrolled(PANEL)
+def _eliminate(
+    width: int, first: Traced, end: Traced, targets: Traced, update: Traced, factor: Traced, inverse: Traced
+) -> Traced:
+    """Make the updates that begin in one panel, and divide it by the pivot."""
+    entries = [factor[first + a] for a in range(width)]
+    ratios = [entry * inverse for entry in entries]
+    for b in range(width):
+        for a in range(b + 1):
+            factor[targets[update]] -= ratios[a] * entries[b]
+            update += 1
+        factor[first + b] = ratios[b]
+    for below in (first + width).up_to(end):
+        entry, row = factor[below], update + (below - first - width) * width
+        for a in range(width):
+            factor[targets[row + a]] -= ratios[a] * entry
+    return inverse
+
+
+@helper
 def factorise(pattern: Pattern, matrix: Precision, precisions: View, factor: View) -> None:
     for e in range(len(matrix.fixed)):
         factor[e] = matrix.fixed[e]
@@ -38,90 +71,116 @@ def factorise(pattern: Pattern, matrix: Precision, precisions: View, factor: Vie
             factor[matrix.entries[e]] += precision * matrix.values[e]
     update = 0
     for j in range(len(pattern.starts) - 1):
-        diagonal, end = pattern.starts[j], pattern.starts[j + 1]
-        # The square root is kept off the path from one column to the next.
-        inverse = 1.0 / factor[diagonal]
-        root = sqrt(inverse)
-        factor[diagonal] = root
-        for a in range(diagonal + 1, end - 1):
-            ratio = factor[a] * inverse
-            for b in range(a, end):
-                factor[pattern.targets[update]] -= ratio * factor[b]
-                update += 1
-            factor[a] *= root
-        factor[end - 1] *= root
+        first, end = pattern.starts[j] + 1, pattern.starts[j + 1] + 0
+        inverse = 1.0 / factor[first - 1]
+        factor[first - 1] = sqrt(inverse)
+        while first < end:
+            width = min(end - first, PANEL)
+            _eliminate(width, first, end, pattern.targets, update, factor, inverse)
+            first, update = first + width, update + _pairs(width, end - first)
 
 
 @helper
-def log_jacobian(pattern: Pattern, factor: View) -> Lanes:
-    """-log det L."""
+def log_jacobian(pattern: Pattern, factor: View, stretches: View) -> Lanes:
+    """Of `colour`, with each unknown first stretched."""
     total, product = broadcast(0.0), broadcast(1.0)
     for j in range(len(pattern.starts) - 1):
-        product *= factor[pattern.starts[j]]
+        product *= factor[pattern.starts[j]] * stretches[j]
         if j % 16 == 15:
             total, product = total + log(product), broadcast(1.0)
     return total + log(product)
 
 
 @helper
-def colour(pattern: Pattern, factor: View, white: View, x: View) -> None:
-    """x = mean + L^-T white, followed by the constant -1."""
+def colour(pattern: Pattern, factor: View, x: View) -> None:
+    """Replace x with mean + L^-T D^-1/2 x, followed by the constant -1."""
     size = len(pattern.starts) - 1
     x[size] = -1.0
     for j in range(size - 1, -1, -1):
-        value = white[j]
+        value = x[j] * factor[pattern.starts[j]]
         for e in range(pattern.starts[j + 1] - 1, pattern.starts[j], -1):
             value -= factor[e] * x[pattern.rows[e]]
-        x[j] = value * factor[pattern.starts[j]]
+        x[j] = value
 
 
 @helper
 def whiten(pattern: Pattern, factor: View, x: View, white: View) -> None:
     """The inverse of `colour`."""
     for j in range(len(pattern.starts) - 1):
-        value = x[j] / factor[pattern.starts[j]]
+        value = x[j]
         for e in range(pattern.starts[j] + 1, pattern.starts[j + 1]):
             value += factor[e] * x[pattern.rows[e]]
-        white[j] = value
+        white[j] = value / factor[pattern.starts[j]]
 
 
 @helper
 def pull_back(pattern: Pattern, factor: View, gradient: View) -> None:
-    """Turn a gradient in x into one in the white values."""
+    """Turn a gradient in x into one in L' x."""
     for j in range(len(pattern.starts) - 1):
-        value = gradient[j] * factor[pattern.starts[j]]
-        gradient[j] = value
+        value = gradient[j]
         for e in range(pattern.starts[j] + 1, pattern.starts[j + 1] - 1):
             gradient[pattern.rows[e]] -= factor[e] * value
+
+
+@unrolled(PANEL)
+def _restore(
+    width: int,
+    first: Traced,
+    end: Traced,
+    targets: Traced,
+    update: Traced,
+    factor: Traced,
+    rows: Traced,
+    x: Traced,
+    push: Traced,
+    adjoint: Traced,
+) -> Traced:
+    """`_eliminate` run backwards. Returns the panel's part of the sum of the column times its adjoint."""
+    entries = [factor[first + a] for a in range(width)]
+    own, sums = [push * x[rows[first + a]] for a in range(width)], push.zeros(width)
+    direct = list(own)
+    for b in range(width):
+        for a in range(b + 1):
+            updated = adjoint[targets[update]]
+            sums[a] += updated * entries[b]
+            own[b] -= updated * entries[a]
+            update += 1
+    for below in (first + width).up_to(end):
+        entry, row, total = factor[below], update + (below - first - width) * width, adjoint[below]
+        for a in range(width):
+            updated = adjoint[targets[row + a]]
+            sums[a] += updated * entry
+            total -= updated * entries[a]
+        adjoint[below] = total
+    total = push.zeros(1)[0]
+    for a in reversed(range(width)):
+        adjoint[first + a] = own[a] - sums[a]
+        total += entries[a] * (direct[a] - sums[a] - sums[a])
+    return total
 
 
 @helper
 def add_precision_gradient(
     pattern: Pattern, matrix: Precision, factor: View, x: View, gradient: View, adjoint: View, result: View
 ) -> None:
-    """Add how the density changes with each precision through x and det L, the white values held fixed.
+    """Add how the density changes with each precision through x and det D, the white values held fixed.
 
-    This is `factorise` run backwards. `gradient` is the one in the white values.
+    This is `factorise` run backwards. `gradient` is the one in L' x.
     """
     update = len(pattern.targets)
     for j in range(len(pattern.starts) - 2, -1, -1):
-        diagonal, end = pattern.starts[j], pattern.starts[j + 1]
-        root, pull = factor[diagonal], gradient[j]
-        for e in range(diagonal + 1, end):
-            adjoint[e] = -pull * x[pattern.rows[e]]
-        for a in range(end - 2, diagonal, -1):
-            total, entry = broadcast(0.0), factor[a]
-            for b in range(end - 1, a - 1, -1):
-                update -= 1
-                updated = adjoint[pattern.targets[update]]
-                total += updated * factor[b]
-                adjoint[b] -= updated * entry
-            adjoint[a] -= total
-        total = -pull * x[j] - root
-        for e in range(diagonal + 1, end):
-            adjoint[e] *= root
-            total -= adjoint[e] * factor[e]
-        adjoint[diagonal] = 0.5 * root * total
+        diagonal, end = pattern.starts[j] + 0, pattern.starts[j + 1] + 0
+        inverse = factor[diagonal] * factor[diagonal]
+        push = -gradient[j] * inverse
+        total, last = push * x[j] - inverse, end
+        while last > diagonal + 1:
+            width = (last - diagonal - 2) % PANEL + 1
+            last -= width
+            update -= _pairs(width, end - last)
+            total -= _restore(
+                width, last, end, pattern.targets, update, factor, pattern.rows, x, push, adjoint
+            )
+        adjoint[diagonal] = 0.5 * total
     for k in range(1, len(matrix.ends)):
         total = broadcast(0.0)
         for e in range(matrix.ends[k - 1], matrix.ends[k]):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from recapture.arrays import Floats, Integers
 from recapture.sampler.elementary import exp, log, normal_density_and_tail
-from recapture.sampler.lanes import Lanes, View, broadcast, helper, if_less, view
+from recapture.sampler.lanes import Lanes, View, broadcast, helper, if_less, kernel, view
 from recapture.sampler.posterior import Likelihood, Rows
 
 
@@ -140,3 +140,16 @@ def log_prior(
         value -= 0.5 * precision * squares
         first = rows.ends[k]
     return value
+
+
+@kernel
+def add_expectations(
+    model: Likelihood, no_shear: Shear, draws: Floats, work: Expectation, sums: Expectation
+) -> None:
+    """Add up the likelihood's working values over draws."""
+    for i in range(len(draws)):
+        expect(model, no_shear, view(draws[i]), work)
+        for part in range(3):
+            values, total = view(work[part]), view(sums[part])
+            for j in range(len(work[part])):
+                total[j] += values[j]

@@ -7,12 +7,13 @@ the sampler's speed, never its answer.
 import numpy as np
 
 from recapture.arrays import Floats, Integers
-from recapture.sampler import hamiltonian
 from recapture.sampler.cholesky import Precision
 from recapture.sampler.density import Expectation, Shear
 from recapture.sampler.information import Information, average_over, no_shear
 from recapture.sampler.posterior import Likelihood, Posterior, indices, owners
 from recapture.sampler.sparsity import Layout, elimination_ranks, pairs_within
+from recapture.sampler.warp import no_bend
+from recapture.sampler.whitened import Target, Warp
 
 
 class Guide:
@@ -52,16 +53,15 @@ class Guide:
         )
         self._partner, self._partnered = _partners(model)
 
-    def fit(self, draws: Floats, warp: hamiltonian.Warp) -> hamiltonian.Target:
+    def fit(self, draws: Floats, warp: Warp) -> Target:
         """`draws` is (draw, value, lane), as the kernel writes it."""
         average, mean = average_over(draws, self.likelihood), draws.mean(axis=0).mean(axis=1)
         values = np.concatenate(self.information.linearise(mean[self.ranks], average))
         information = np.bincount(self._count_entries, values, len(self._prior.fixed)).astype(float)
         precision = self._prior._replace(fixed=self._prior.fixed + information)
         shear = self._shear(draws, mean, average, information)
-        return hamiltonian.Target(
-            self.rows, self.variances, self.likelihood, self.pattern, precision, shear, warp
-        )
+        bend = no_bend(self.size)
+        return Target(self.rows, self.variances, self.likelihood, self.pattern, precision, shear, warp, bend)
 
     def _shear(self, draws: Floats, mean: Floats, average: Expectation, information: Floats) -> Shear:
         """Shear as far as the catch, and not the prior, is what holds a run size in place."""

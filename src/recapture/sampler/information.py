@@ -3,8 +3,7 @@
 import numpy as np
 
 from recapture.arrays import Floats, Integers
-from recapture.sampler import hamiltonian
-from recapture.sampler.density import Expectation, Shear
+from recapture.sampler.density import Expectation, Shear, add_expectations
 from recapture.sampler.lanes import WIDTH, lanes
 from recapture.sampler.posterior import Likelihood, factor_count, indices, owners, starts_of
 from recapture.sampler.sparsity import pairs_within, spread
@@ -27,7 +26,7 @@ def no_shear(model: Likelihood) -> Shear:
 def average_over(draws: Floats, model: Likelihood) -> Expectation:
     """The likelihood's working values, averaged over (draw, value, lane)."""
     sums = new_expectation(model)
-    hamiltonian.add_expectations(model, no_shear(model), draws, new_expectation(model), sums)
+    add_expectations(model, no_shear(model), draws, new_expectation(model), sums)
     per_draw = np.full(WIDTH, 1 / (WIDTH * len(draws)))
     return Expectation(*(total @ per_draw for total in sums))
 

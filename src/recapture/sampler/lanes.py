@@ -25,10 +25,10 @@ Lanes: TypeAlias = Any
 View: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
-_FUSE = ["contract"]
-_COMPILED = ("lanes", "elementary", "posterior", "density", "cholesky")
+FUSE = ["contract"]
+_COMPILED = ("lanes", "unrolling", "elementary", "posterior", "density", "cholesky", "whitened")
 _SOURCES = zlib.crc32(b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _COMPILED))
 
 
@@ -64,7 +64,7 @@ class ViewType(types.Type):  # type: ignore[misc]
     pass
 
 
-_LANES, _VIEW = LanesType("Lanes"), ViewType("View")
+LANES, _VIEW = LanesType("Lanes"), ViewType("View")
 
 
 def _store_as(numba_type: type, machine_type: Any) -> None:
@@ -75,14 +75,14 @@ def _store_as(numba_type: type, machine_type: Any) -> None:
     register_model(numba_type)(Model)
 
 
-_store_as(LanesType, _VECTOR)
-_store_as(ViewType, _VECTOR.as_pointer())
+_store_as(LanesType, VECTOR)
+_store_as(ViewType, VECTOR.as_pointer())
 
 
 def _broadcast(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    if kind == _LANES:
+    if kind == LANES:
         return value
-    number, vector = context.cast(builder, value, kind, types.float64), ir.Constant(_VECTOR, ir.Undefined)
+    number, vector = context.cast(builder, value, kind, types.float64), ir.Constant(VECTOR, ir.Undefined)
     for lane in range(WIDTH):
         vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
     return vector
@@ -94,7 +94,7 @@ def _define(emit: Callable[..., Any], function: Any = None) -> Callable[..., Lan
     function = function or (lambda *arguments: NotImplemented)
 
     def result(*kinds: Any) -> Any:
-        return _LANES if _LANES in kinds or not is_operator else None
+        return LANES if LANES in kinds or not is_operator else None
 
     # Numba reads the number of arguments from the typing function's signature.
     count = emit.__code__.co_argcount - 1
@@ -118,7 +118,7 @@ def _define(emit: Callable[..., Any], function: Any = None) -> Callable[..., Lan
 
 def _instruction(name: str) -> Callable[..., Any]:
     def emit(builder: Any, a: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        kind = ir.FunctionType(VECTOR, [VECTOR])
         return builder.call(
             cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64"), [a]
         )
@@ -127,13 +127,13 @@ def _instruction(name: str) -> Callable[..., Any]:
 
 
 def _arithmetic(name: str) -> Callable[..., Any]:
-    return lambda builder, a, b: getattr(builder, name)(a, b, flags=_FUSE)
+    return lambda builder, a, b: getattr(builder, name)(a, b, flags=FUSE)
 
 
 def _shift_bits(name: str) -> Callable[..., Any]:
     def emit(builder: Any, a: Any) -> Any:
         bits = getattr(builder, name)(builder.bitcast(a, _BITS), ir.Constant(_BITS, [52] * WIDTH))
-        return builder.bitcast(bits, _VECTOR) if name == "shl" else builder.sitofp(bits, _VECTOR)
+        return builder.bitcast(bits, VECTOR) if name == "shl" else builder.sitofp(bits, VECTOR)
 
     return emit
 
@@ -158,7 +158,7 @@ def largest(values: Lanes) -> float:
 
 
 def _largest(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    kind, name = ir.FunctionType(ir.DoubleType(), [_VECTOR]), f"llvm.vector.reduce.fmax.v{WIDTH}f64"
+    kind, name = ir.FunctionType(ir.DoubleType(), [VECTOR]), f"llvm.vector.reduce.fmax.v{WIDTH}f64"
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
@@ -172,13 +172,13 @@ def view(array: Any) -> View:
 
 
 type_callable(view)(lambda context: lambda array: _VIEW)
-type_callable(operator.getitem)(lambda context: lambda rows, i: _LANES if rows == _VIEW else None)
+type_callable(operator.getitem)(lambda context: lambda rows, i: LANES if rows == _VIEW else None)
 type_callable(operator.setitem)(lambda context: lambda rows, i, value: types.none if rows == _VIEW else None)
 
 
 def _view(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
-    return builder.bitcast(array.data, _VECTOR.as_pointer())
+    return builder.bitcast(array.data, VECTOR.as_pointer())
 
 
 def _access(context: Any, builder: Any, signature: Any, values: Any) -> Any:

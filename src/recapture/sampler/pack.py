@@ -6,16 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from recapture.arrays import Floats
-from recapture.sampler import hamiltonian
+from recapture.sampler import hamiltonian, whitened
 from recapture.sampler.guide import Guide
-from recapture.sampler.hamiltonian import Moves, State, Target, Work
+from recapture.sampler.hamiltonian import Moves
 from recapture.sampler.information import new_expectation
 from recapture.sampler.lanes import WIDTH, lanes
 from recapture.sampler.posterior import indices
-from recapture.sampler.warp import unwarp
+from recapture.sampler.warp import straighten, unwarp
+from recapture.sampler.whitened import State, Target, Work
 
 # A quarter turn makes a Normal's draws independent; a little more helps where the guide is too narrow.
-TRAJECTORY = 1.25 * math.pi / 2
+TRAJECTORY = 1.2 * math.pi / 2
 
 
 class Tuning(NamedTuple):
@@ -26,11 +27,16 @@ class Tuning(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Draws as (draw, value, lane), and each move's chance of acceptance and strain as (iteration, lane)."""
+    """Draws as (draw, part of the state, entry, lane), and each move's chance of acceptance and strain."""
 
-    draws: Floats
+    states: Floats
     acceptance: Floats
     strain: Floats
+
+    @property
+    def draws(self) -> Floats:
+        """The values, as (draw, value, lane)."""
+        return self.states[:, 0]
 
 
 class Pack:
@@ -38,16 +44,17 @@ class Pack:
         self.guide, self.generator = guide, generator
         self.accepted, self.tried, self.steps = np.zeros(WIDTH), 0, 0
         size, variances, entries = guide.size, len(guide.variances.lower), len(guide.pattern.rows)
-        self.state = State(lanes(size + variances), lanes(size + variances), lanes(size + 1 + variances))
+        values, positions = size + 1 + variances, size + variances
+        self.state = State(lanes(values), lanes(positions), lanes(positions), lanes(positions))
+        generator.standard_normal(out=self.state.momentum)
         self.work = Work(
+            State(lanes(values), lanes(positions), lanes(values), lanes(positions)),
             new_expectation(guide.likelihood),
-            factor=lanes(entries),
-            adjoint=lanes(entries),
+            factor=lanes(entries + 1),
+            adjoint=lanes(entries + 1),
             x=lanes(size + 1),
-            values=lanes(size + 1 + variances),
+            bends=lanes(2, size),
             variances=lanes(4, variances + 1),
-            force=lanes(size + 1 + variances),
-            position=lanes(size + variances),
         )
 
     def place(self, target: Target) -> None:
@@ -55,16 +62,21 @@ class Pack:
         size, state = self.guide.size, self.state
         state.position[size:] = unwarp(target.warp, state.values[size + 1 :])
         self.guide.unshear(target.shear, state.values, self.work.x)
-        hamiltonian.place(target, self.work, state.position)
+        whitened.place(target, self.work, state.position)
+        state.position[:size] = straighten(target.bend, state.position[:size])
 
-    def advance(self, target: Target, tuning: Tuning, count: int, thin: int = 1) -> Block:
+    def advance(
+        self, target: Target, tuning: Tuning, count: int, thin: int = 1, forces: bool = False
+    ) -> Block:
+        """With `forces`, each draw keeps its position and force beside its values."""
         iterations, random = count * thin, self.generator.random
         steps = indices(tuning.steps + random(iterations))
         angle = TRAJECTORY * (0.8 + 0.4 * random((iterations, WIDTH))) / steps[:, None]
-        momenta, draws = lanes(iterations, len(self.state.position)), lanes(count, len(self.state.values))
-        self.generator.standard_normal(out=momenta)
+        noise = lanes(iterations, len(self.state.position))
+        draws = lanes(count, 3 if forces else 1, len(self.state.values))
+        self.generator.standard_normal(out=noise)
         chances, outcomes = 1 - random((iterations, 2, WIDTH)), lanes(iterations, 2)
-        moves = Moves(steps, np.sin(angle), chances, momenta, outcomes, float(tuning.high_strain))
+        moves = Moves(steps, np.sin(angle), chances, noise, outcomes, float(tuning.high_strain))
         hamiltonian.advance(target, self.work, self.state, moves, thin, draws)
         acceptance = np.exp(np.minimum(np.fmax(outcomes[:, 0], -np.inf), 0))
         self.accepted, self.tried = self.accepted + acceptance.sum(axis=0), self.tried + iterations

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from recapture.arrays import Integers
-from recapture.sampler.cholesky import Pattern
+from recapture.sampler.cholesky import PANEL, Pattern
 from recapture.sampler.posterior import indices, owners, starts_of
 
 
@@ -55,8 +55,10 @@ class Layout:
         column_of = owners(starts)
         self._cells = self._keys(filled, column_of)
         a, b = pairs_within(starts)
-        updates = (filled[a] != column_of[a]) & (filled[a] != size)
-        self.pattern = Pattern(starts, filled, indices(self.find(filled[a[updates]], filled[b[updates]])))
+        place = a - starts[column_of[a]] - 1
+        order = np.lexsort((b, a - place % PANEL))
+        order = order[place[order] >= 0]
+        self.pattern = Pattern(starts, filled, indices(self.find(filled[a[order]], filled[b[order]])))
 
     def find(self, first: Integers, second: Integers) -> Integers:
         """The entries that hold these pairs. The constant's pair with itself is one past the last."""

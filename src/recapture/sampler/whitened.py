@@ -1,0 +1,168 @@
+"""The posterior as the chains see it, and its gradient. Compiled; works in place, four chains at once.
+
+A position holds white values: first one for each unknown, then one for each standard deviation. If the guide
+were exact they would be independent Normal(0, 1).
+"""
+
+from typing import NamedTuple
+
+from recapture.arrays import Floats
+from recapture.sampler import cholesky, density
+from recapture.sampler.elementary import exp, log
+from recapture.sampler.lanes import Lanes, View, broadcast, helper, if_less, kernel, sqrt, view
+from recapture.sampler.posterior import Likelihood, Rows, Variances
+
+# Below this, rounding error swamps the factor. No prior of ours has over a few millionths of its mass there.
+SMALLEST_SD = 1e-6
+
+
+class Bend(NamedTuple):
+    """Gives Normal values t a place, a width and a lean: centre + scale (t + skew (sqrt(1 + t^2) - 1))."""
+
+    centre: Floats
+    scale: Floats
+    skew: Floats
+
+
+class Warp(NamedTuple):
+    """White values to standard deviations, shaped like their posterior.
+
+    With v the bend of mixing @ white, the sd is lower + knee log(1 + e^v): it moves on a log scale below its
+    knee, and on a linear one above.
+    """
+
+    mixing: Floats
+    bend: Bend
+    knee: Floats
+
+
+class Target(NamedTuple):
+    """The posterior, with unknowns in the factor's order and the rows' normaliser in `variances`.
+
+    `bend` has an entry for each unknown, and comes before the factor.
+    """
+
+    rows: Rows
+    variances: Variances
+    likelihood: Likelihood
+    pattern: cholesky.Pattern
+    precision: cholesky.Precision
+    shear: density.Shear
+    warp: Warp
+    bend: Bend
+
+
+class State(NamedTuple):
+    """`values` holds the unknowns as the model sees them, -1, and each sd less its floor."""
+
+    values: Floats
+    position: Floats
+    force: Floats
+    momentum: Floats
+
+
+class Work(NamedTuple):
+    """Scratch lanes."""
+
+    proposal: State
+    expectation: density.Expectation
+    factor: Floats
+    adjoint: Floats
+    x: Floats
+    bends: Floats
+    variances: Floats
+
+
+@helper
+def views(state: State) -> tuple[View, View, View, View]:
+    return view(state.values), view(state.position), view(state.force), view(state.momentum)
+
+
+@helper
+def _bent(bend: Bend, k: int, t: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """Bend k at t, its slope over its scale, and the derivative of the log of that."""
+    square = 1.0 + t * t
+    root = sqrt(square)
+    rise = root + bend.skew[k] * t
+    inverse = 1.0 / (square * rise)
+    value = bend.centre[k] + bend.scale[k] * (t + bend.skew[k] * (root - 1.0))
+    return value, rise * rise * root * inverse, bend.skew[k] * inverse
+
+
+@helper
+def _log_variance_prior(variances: Variances, warp: Warp, size: int, position: View, work: Work) -> Lanes:
+    """Fill `work.variances` with the precisions, their derivatives in t, and the prior's derivatives in t."""
+    precisions, slopes, pulls = view(work.variances[0]), view(work.variances[1]), view(work.variances[2])
+    values, total = view(work.proposal.values), broadcast(0.0)
+    precisions[0] = 1.0
+    for k in range(len(warp.knee)):
+        t = broadcast(0.0)
+        for m in range(k + 1):
+            t += warp.mixing[k, m] * position[size + m]
+        v, stretch, curve = _bent(warp.bend, k, t)
+        slope = warp.bend.scale[k] * stretch
+        growth = exp(v)
+        excess, rising = warp.knee[k] * if_less(v, 40.0, log(1.0 + growth), v), growth / (1.0 + growth)
+        values[size + 1 + k] = excess
+        sd = variances.lower[k] + excess
+        inverse = 1.0 / sd
+        terms = variances.terms[k]
+        a, b, c, d = terms[1] * inverse * inverse, terms[2] * inverse, terms[3] * sd, terms[4] * sd * sd
+        total += terms[0] * log(sd) + a + b + c + d + log(rising * stretch)
+        total = if_less(sd, SMALLEST_SD, -1e200, total)
+        log_sd_slope = warp.knee[k] * rising * inverse * slope
+        precisions[k + 1] = inverse * inverse
+        slopes[k + 1] = -2.0 * inverse * inverse * log_sd_slope
+        pulls[k + 1] = (terms[0] - 2.0 * a - b + c + 2.0 * d) * log_sd_slope + (1.0 - rising) * slope + curve
+    return total
+
+
+@helper
+def evaluate(target: Target, work: Work, with_value: bool) -> Lanes:
+    """The log density at the proposal; sets its values, and the force that Normal(0, 1) leaves over."""
+    values, position, force, _ = views(work.proposal)
+    x, factor = view(work.x), view(work.factor)
+    precisions, precision_gradient = view(work.variances[0]), view(work.variances[3])
+    size, warp = len(target.pattern.starts) - 1, target.warp
+
+    total = _log_variance_prior(target.variances, warp, size, position, work)
+    cholesky.factorise(target.pattern, target.precision, precisions, factor)
+    stretches, curves = view(work.bends[0]), view(work.bends[1])
+    for j in range(size):
+        x[j], stretches[j], curves[j] = _bent(target.bend, j, position[j])
+    cholesky.colour(target.pattern, factor, x)
+    for j in range(size + 1):
+        values[j], force[j] = x[j], 0.0
+    density.expect(target.likelihood, target.shear, values, work.expectation)
+    total += density.log_likelihood(target.likelihood, work.expectation, with_value)
+    total += density.log_prior(target.rows, precisions, values, force, precision_gradient)
+    if with_value:
+        total += cholesky.log_jacobian(target.pattern, factor, stretches)
+
+    density.add_likelihood_gradient(target.likelihood, target.shear, work.expectation, force)
+    cholesky.pull_back(target.pattern, factor, force)
+    cholesky.add_precision_gradient(
+        target.pattern, target.precision, factor, x, force, view(work.adjoint), precision_gradient
+    )
+    slopes, pulls = view(work.variances[1]), view(work.variances[2])
+    for m in range(len(warp.knee)):
+        force[size + m] = 0.0
+        for k in range(m, len(warp.knee)):
+            force[size + m] += warp.mixing[k, m] * (pulls[k + 1] + slopes[k + 1] * precision_gradient[k + 1])
+        force[size + m] += position[size + m]
+    for j in range(size):
+        force[j] = (
+            force[j] * factor[target.pattern.starts[j]] * target.bend.scale[j] * stretches[j]
+            + curves[j]
+            + position[j]
+        )
+    return total
+
+
+@kernel
+def place(target: Target, work: Work, position: Floats) -> None:
+    """Set the unknowns' bent values, given the variances' in `position` and the unknowns in `work.x`."""
+    size, factor = len(target.pattern.starts) - 1, view(work.factor)
+    _log_variance_prior(target.variances, target.warp, size, view(position), work)
+    cholesky.factorise(target.pattern, target.precision, view(work.variances[0]), factor)
+    cholesky.whiten(target.pattern, factor, view(work.x), view(position))
