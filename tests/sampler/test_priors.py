@@ -25,12 +25,11 @@ SD_PRIORS = {
 }
 
 
-def sample(field, **tuning):
+def sample(field):
     """The unknowns and the sds, each as (draw, quantity, chain)."""
     with ThreadPoolExecutor(1) as executor:
         chains = Chains(field.posterior(), 4, np.random.SeedSequence(1), executor)
         list(chains.warm_up(400))
-        chains.tuning = chains.tuning._replace(**tuning)
         blocks = [block for (block,), _ in chains.sample(4000, 1, lambda x, sds, _: (x, sds))]
     return [np.concatenate(arrays) for arrays in zip(*blocks, strict=True)]
 
@@ -73,11 +72,3 @@ def test_beta_prior_comes_back(a, b):
     field = Field()
     logits = field.logit_beta(parts.Beta(a, b))
     assert is_uniform(stats.beta(a, b).cdf(expit(logits.at(sample(field)[0])[:, 0])))
-
-
-@pytest.mark.parametrize("high_strain", [0.1, 1, 10])
-def test_moves_stay_exact_however_often_their_steps_are_refined(high_strain):
-    field = Field()
-    logits = field.logit_beta(parts.Beta(1, 30))
-    shares = expit(logits.at(sample(field, steps=2, high_strain=high_strain)[0])[:, 0])
-    assert is_uniform(stats.beta(1, 30).cdf(shares))

@@ -1,0 +1,49 @@
+"""The moves leave a skewed posterior as it is, even where most are refined or rejected."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import expit
+
+from recapture.models import parts
+from recapture.models.field import Field
+from recapture.sampler.chains import Chains
+from recapture.sampler.pack import Tuning
+
+MARKED, RECAPTURED = np.array([[30, 8, 3, 50, 12, 5, 20, 9], [0, 0, 3, 9, 1, 0, 0, 2]], float)
+BATCHES = 50
+
+
+def features(level, sd):
+    return level, sd, sd < 0.5, sd > 3, level < -3.5, level > -1
+
+
+@pytest.fixture(scope="module")
+def exact():
+    """By the midpoint rule, on a grid whose edges are those of the features."""
+    level, sd = np.meshgrid(np.arange(-9, 6, 0.05) + 0.025, np.arange(0, 12, 0.05) + 0.025)
+    scores = np.linspace(-7, 7, 141)
+    p = expit(level[..., None] + sd[..., None] * scores)
+    weights = stats.norm.pdf(level, -1, 1.5) * 0.05 ** (sd / 2)
+    for marked, recaptured in zip(MARKED, RECAPTURED, strict=True):
+        weights *= (p**recaptured * (1 - p) ** (marked - recaptured)) @ stats.norm.pdf(scores)
+    return [np.average(feature, weights=weights) for feature in features(level, sd)]
+
+
+@pytest.mark.parametrize(("burn_in", "tuning"), [(300, None), (300, Tuning(2, 0.3)), (0, Tuning(2, 3))])
+def test_draws_match_quadrature(exact, burn_in, tuning):
+    field = Field()
+    sd = field.sd(parts.SplineRun(run_noise=parts.Exponential(2)), "run_noise")
+    level = field.draw(parts.Normal(-1, 1.5))
+    shares = field.counts.share(field.normal(level + np.zeros(len(MARKED)), sd).unknowns)
+    field.counts.multinomial(MARKED, np.arange(len(MARKED)), RECAPTURED, np.ones(len(MARKED)), [shares])
+    with ThreadPoolExecutor(1) as executor:
+        chains = Chains(field.posterior(), 4, np.random.SeedSequence(1), executor)
+        list(chains.warm_up(burn_in))
+        chains.tuning = tuning or chains.tuning
+        blocks = chains.sample((BATCHES + 1) * 3000, 1, lambda x, sds, _: np.c_[x[:, 0], sds[:, 0]])
+        draws = np.concatenate([block for (block,), _ in blocks]).reshape(BATCHES + 1, -1, 2, 4)[1:]
+    means = np.mean(features(draws[:, :, 0], draws[:, :, 1]), axis=(2, 3))
+    assert (abs(means.mean(axis=1) - exact) < 4.5 * stats.sem(means, axis=1)).all()
