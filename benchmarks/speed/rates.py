@@ -6,7 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,21 +18,42 @@ from benchmarks.peers import jags_models, nutpie_peer
 from benchmarks.peers.draws import Draws
 from benchmarks.peers.season import Season
 from benchmarks.speed.measure import BATTLE, CONNE, DATA, DESIGNS, KNIGHTS, MARSH, SHARED, TRINITY
-from recapture.sampler.convergence import bulk_size_and_rhat
+from recapture.sampler.convergence import bulk_size_and_rhat, quantile_size
 
 SEEDS = (1, 2, 3)
 MODELS = ("btspas", "smooth")
+
+
+class Rates(NamedTuple):
+    """Of the slowest quantity's bulk, and of the slowest 5% or 95% quantile."""
+
+    bulk: float
+    tail: float
 
 
 def rate(fit: recapture.Fit) -> float:
     return fit.diagnostics.min_ess / fit.diagnostics.sampling_cpu_seconds
 
 
-def ours(source: object, **options: object) -> float:
-    return float(np.median([rate(recapture.fit(source, seed=seed, **options)) for seed in SEEDS]))
+def _rates(series: np.ndarray, seconds: float) -> Rates:
+    """`series` is (quantity, chain, draw)."""
+    tails = [quantile_size(series, ends) for ends in np.quantile(series, [0.05, 0.95], axis=(1, 2))]
+    return Rates(np.nanmin(bulk_size_and_rhat(series)[0]) / seconds, np.nanmin(tails) / seconds)
 
 
-def peer_rate(draws: Draws) -> float:
+def _median(rates: Iterable[Rates]) -> Rates:
+    return Rates(*np.median(list(rates), axis=0))
+
+
+def ours(source: object, **options: object) -> Rates:
+    fits = (recapture.fit(source, seed=seed, **options) for seed in SEEDS)
+    return _median(
+        _rates(np.stack([q.draws for q in fit.quantities.values()]), fit.diagnostics.sampling_cpu_seconds)
+        for fit in fits
+    )
+
+
+def peer_rates(draws: Draws) -> Rates:
     names = [
         "total",
         "unmarked",
@@ -38,7 +61,7 @@ def peer_rate(draws: Draws) -> float:
         *(name for name in draws.values if name.endswith("_sd")),
     ]
     series = np.concatenate([np.moveaxis(np.atleast_3d(draws[name]), 2, 0) for name in names])
-    return float(np.nanmin(bulk_size_and_rhat(series)[0]) / draws.cpu_seconds)
+    return _rates(series, draws.cpu_seconds)
 
 
 @cache
@@ -87,30 +110,34 @@ def seasons():
     ]
 
 
-def _row(case: str, model: str, our_rate: float, peer: str, their_rate: float) -> dict[str, str]:
-    ratio = our_rate / their_rate
+def _row(case: str, model: str, own: Rates, peer: str, theirs: Rates) -> dict[str, str]:
+    def figure(value: float) -> str:
+        return "" if np.isnan(value) else f"{value:,.{int(value < 10)}f}"
+
     return {
         "season": case,
         "model": model,
-        "ours": f"{our_rate:,.0f}",
+        "ours": figure(own.bulk),
         "peer": peer,
-        "theirs": f"{their_rate:,.{int(their_rate < 10)}f}",
-        "ratio": f"{ratio:,.{int(ratio < 10)}f}",
+        "theirs": figure(theirs.bulk),
+        "ratio": figure(own.bulk / theirs.bulk),
+        "in the tails": figure(own.tail / theirs.tail),
     }
 
 
 def peers(pymc_python: str):
     trinity = {model: ours(DATA / TRINITY, model=model, **DESIGNS[TRINITY]) for model in MODELS}
-    rows = [_row("Trinity", model, trinity[model], "the sketch, `btspas`", sketch()) for model in MODELS]
+    yardstick = Rates(sketch(), np.nan)
+    rows = [_row("Trinity", model, trinity[model], "the sketch, `btspas`", yardstick) for model in MODELS]
     for case, file, options, draws in (
-        ("Trinity", TRINITY, {}, 10_000),
-        ("Conne", CONNE, {}, 3000),
-        ("Conne, log-normal", CONNE, {"travel": "lognormal"}, 3000),
-        ("Fall-back", "fallback-adults.csv", {}, 6000),
-        ("Steelhead", "trinity-2003-steelhead.csv", {}, 6000),
+        ("Trinity", TRINITY, {}, 40_000),
+        ("Conne", CONNE, {}, 12_000),
+        ("Conne, log-normal", CONNE, {"travel": "lognormal"}, 12_000),
+        ("Fall-back", "fallback-adults.csv", {}, 24_000),
+        ("Steelhead", "trinity-2003-steelhead.csv", {}, 24_000),
     ):
         options = DESIGNS[file] | options
-        season, our_rate = (
+        season, own = (
             Season(pd.read_csv(DATA / file), **options),
             ours(DATA / file, model="btspas", **options),
         )
@@ -118,19 +145,19 @@ def peers(pymc_python: str):
             ("JAGS, as BTSPAS", jags_models.btspas_rounded),
             ("JAGS, tuned", jags_models.btspas),
         ):
-            rows.append(
-                _row(case, "btspas", our_rate, peer, peer_rate(sample(season, draws=draws, burn_in=1000)))
-            )
+            runs = (sample(season, draws=draws, burn_in=1000, seed=seed) for seed in SEEDS)
+            rows.append(_row(case, "btspas", own, peer, _median(map(peer_rates, runs))))
     yield rows
 
     rows = []
     for model in MODELS:
         cases = [("Trinity", Season(pd.read_csv(DATA / TRINITY), **DESIGNS[TRINITY]), trinity[model])]
         medians = sweep().query("model == @model").groupby(["file", "season"])["rate"].median()
-        for (file, name), our_rate in medians.nsmallest(3).items():
+        for file, name in medians.nsmallest(3).index:
             table = pd.read_csv(DATA / file).query("season == @name").drop(columns="season")
-            cases.append((f"{' '.join(file.split('-')[:2]).title()} {name}", Season(table), our_rate))
-        for case, season, our_rate in cases:
+            own = ours(DATA / file, model=model, season=name, alone=True)
+            cases.append((f"{' '.join(file.split('-')[:2]).title()} {name}", Season(table), own))
+        for case, season, own in cases:
             draws = getattr(nutpie_peer, model)(season, python=pymc_python, draws=8000)
-            rows.append(_row(case, model, our_rate, "PyMC with nutpie", peer_rate(draws)))
+            rows.append(_row(case, model, own, "PyMC with nutpie", peer_rates(draws)))
     yield rows
