@@ -249,22 +249,25 @@ class River:
             catch["unclipped"] = catch.pop("wild") + catch.pop("hatchery") - catch["clipped"]
 
         several = design.seasons > 1
-        totals = {"unmarked": fish.sum()} | dict(zip(design.names, fish.sum(axis=1), strict=True))
+        came = self.random.binomial(MARKED, self.available)
+        totals = {"unmarked": fish.sum(), "population": fish.sum() + came.sum()} | dict(
+            zip(design.names, fish.sum(axis=1), strict=True)
+        )
         self.truth |= {f"total_{name}" + f"[{season}]" * several: total for name, total in totals.items()}
         for i in range(STRATA):
             label = f"{season}:" * several + str(i + 1)
             self.truth |= {f"unmarked[{label}]": fish[:, i].sum(), f"capture_probability[{label}]": p[i]}
         return pd.DataFrame(
             {"season": season, "stratum": np.arange(STRATA) + 1, "marked": MARKED}
-            | self._recaptures(p * self.gear * (EFFORT if design.travel or design.exposed else 1))
+            | self._recaptures(came, p * self.gear * (EFFORT if design.travel or design.exposed else 1))
             | {name: np.where(EFFORT > 0, counts, np.nan) for name, counts in catch.items()}
             | {"effort": EFFORT, "gear": self.gear, "flow": FLOW}
         )
 
-    def _recaptures(self, chance: np.ndarray) -> dict[str, np.ndarray]:
-        """Each marked fish may come by, arrives some time later, and may then be caught."""
+    def _recaptures(self, came: np.ndarray, chance: np.ndarray) -> dict[str, np.ndarray]:
+        """Each marked fish that comes by arrives some time later, and may then be caught."""
         trials = np.flatnonzero(MARKED)
-        trial = np.repeat(np.arange(len(trials)), self.random.binomial(MARKED[trials], self.available))
+        trial = np.repeat(np.arange(len(trials)), came[trials])
         lag = self._lags(trials, trial)
         arrival = np.minimum(trials[trial] + lag, STRATA)
         caught = self.random.random(len(trial)) < np.append(chance, 0)[arrival]

@@ -180,3 +180,13 @@ def test_a_matrix_numbered_apart_needs_a_shift_only_to_name_recoveries(shared):
     )
     with pytest.raises(InputError, match="--recovery-shift 3"):
         classical_estimates(path, pool_recoveries="5-6")
+
+
+def test_one_travelling_mark_does_not_turn_off_the_allowance_for_effort():
+    columns = {"marked": [500, 0, 500], "unmarked": [200, 360, 200], "effort": [1, 0.4, 1]}
+    still, moved = (
+        classical_estimates(table(columns, lag0=[50 - late, 0, 50], lag1=[late, 0, 0])) for late in (0, 1)
+    )
+    assert still.unmarked["petersen"].estimate == pytest.approx(1300 / 0.1)
+    assert moved.unmarked["petersen"].estimate == pytest.approx(1300 / ((99 + 1 / 0.4) / 1000))
+    assert any("out for all or part of 2." in warning for warning in moved.warnings)

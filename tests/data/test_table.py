@@ -309,3 +309,30 @@ def test_half_a_trial_is_named(read):
 def test_seasons_are_in_order_of_time(names, strata, order):
     frame = pd.DataFrame({"season": names, "stratum": strata, "marked": 50, "recaptured": 5, "unmarked": 9})
     assert [season.name for season in read_seasons(frame)] == order
+
+
+@pytest.mark.parametrize("name", ["lag 2 or more", "lag2plus", "Lag 2 weeks", "lagg2", "2+", "later"])
+def test_recaptures_under_an_odd_name_are_not_lost(read, name):
+    text = f"stratum,marked,lag0,lag1,{name},unmarked / 1,50,5,2,1,100 / 2,0,0,0,0,90 / 3,0,0,0,0,80"
+    with pytest.raises(InputError, match="looks like recaptures at a lag"):
+        read(text)
+    assert read(text, column={"lag2": name}).recaptured[0].tolist() == [5, 2, 1]
+
+
+def test_a_lagged_covariate_is_not_a_lag(read):
+    assert "lag1_flow" in read(f"{HEAD},lag1_flow / 1,50,5,100,900").covariates
+
+
+def test_fish_beside_clip_columns_are_named(read):
+    text = "stratum,marked,recaptured,clipped,unclipped,wild_age1,crew / 1,50,5,10,90,30,2"
+    (note,) = read(text).notes
+    assert "leaves out 'wild_age1'" in note
+    assert "--groups clipped,unclipped,wild_age1" in note
+    assert list(read(text, groups="clipped,unclipped,wild_age1").catch) == [
+        "clipped",
+        "unclipped",
+        "wild_age1",
+    ]
+    text = f"{HEAD},clipped / 1,50,5,90,10"
+    assert "--column unclipped=unmarked" in read(text).notes[0]
+    assert set(read(text, column="unclipped=unmarked").catch) == {"clipped", "unclipped"}

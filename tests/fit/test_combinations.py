@@ -63,6 +63,8 @@ def test_extra_gear_cannot_take_capture_past_certainty():
     assert fit(table, "stratified").draws["capture_probability"].max() <= 0.5
     with pytest.raises(InputError, match="Divide the gear column by 2"):
         fit(table)
+    with pytest.raises(InputError, match="second number of at least 1"):
+        fit(table, "stratified", prior={"capture": "beta(0.5, 0.5)"})
 
 
 # Under `stratified`, twelve flat priors on p outweigh the side study.

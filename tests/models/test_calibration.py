@@ -48,7 +48,7 @@ def test_default_priors_recover_the_truth_with_every_part_at_once():
     )
     assert fit.converged
     totals = [name for name in river.truth if name.startswith("total_")]
-    assert len(totals) == 8
+    assert len(totals) == 10
     for name in [*totals, "available", "slope[log(flow)]"]:
         assert fit[name].lower < river.truth[name] < fit[name].upper, name
     assert all(fit[name].sd < 0.5 * fit[name].mean for name in totals)

@@ -12,9 +12,9 @@ from typing import Any
 from recapture.data.explain import Explanation, explain
 from recapture.data.grid import read_grids
 from recapture.data.season import Season, Stratum
+from recapture.data.survey import Survey
 from recapture.errors import InputError, unknown
 from recapture.models.presets import preset
-from recapture.models.survey import Survey
 from recapture.options.fields import quoted
 from recapture.options.fitting import FitOptions
 from recapture.options.reading import ReadOptions

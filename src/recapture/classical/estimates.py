@@ -143,27 +143,15 @@ def _season(season: "Season", options: PoolingOptions, level: float, released: f
 
 def _chosen(seasons: Sequence["Season"], given: ClassicalOptions) -> list["Season"]:
     """The seasons asked for, without what is dropped."""
+    from recapture.data.survey import Survey
+
     check_count("--min-recaptures", given.min_recaptures)
-    by_name = {str(season.name): season for season in seasons if season.name is not None}
-
-    def named(name: str) -> "Season":
-        if name not in by_name:
-            raise unknown("season", name, by_name)
-        return by_name[name]
-
-    chosen = [named(given.season)] if given.season else list(seasons)
-    if len(chosen) > 1 and (given.pool or given.pool_releases or given.pool_recoveries):
+    survey = Survey(tuple(seasons))
+    if given.season:
+        survey = Survey((seasons[survey.season_number(given.season)],))
+    if len(survey.seasons) > 1 and (given.pool or given.pool_releases or given.pool_recoveries):
         raise InputError("Strata are pooled in one season at a time. Choose it with --season.")
-
-    def positions(season: "Season", labels: Sequence[str]) -> list[int]:
-        parts = [label.rpartition(":") for label in labels]
-        if len(chosen) > 1 and (bare := [stratum for name, _, stratum in parts if not name]):
-            raise InputError(f"Say which season stratum {bare[0]} is in, as in {chosen[0].name}:{bare[0]}.")
-        if elsewhere := [name for name, _, _ in parts if name and named(name) not in chosen]:
-            raise InputError(f"Dropping from season {elsewhere[0]} has no effect on season {season.name}.")
-        return [season.index(stratum) for name, _, stratum in parts if not name or named(name) is season]
-
-    return [s.without(positions(s, given.drop_marks), positions(s, given.drop_catch)) for s in chosen]
+    return list(survey.without(survey.dropped(given.drop_marks), survey.dropped(given.drop_catch)).seasons)
 
 
 def _refuse_idle(

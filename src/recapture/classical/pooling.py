@@ -1,12 +1,12 @@
 """Which strata are pooled. A pooling is an array that gives each stratum the number of its block."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
 
 from recapture.arrays import Floats, Integers, Mask
 from recapture.data.season import Season
+from recapture.data.survey import range_ends
 from recapture.errors import InputError
 
 
@@ -14,8 +14,8 @@ def blocks_of(season: Season, ranges: Iterable[str]) -> Integers:
     """Pool ranges written as 3-5 or 2024-03-01..2024-03-15; ranges that overlap make one block."""
     starts = np.ones(len(season), dtype=int)
     for text in ranges:
-        found = re.fullmatch(r"(.+)\.\.(.+)", text) or re.fullmatch(r"(\d+) *- *(\d+)", text)
-        first, last = map(season.index, found.groups()) if found else (0, 0)
+        ends = range_ends(text)
+        first, last = map(season.index, ends) if ends and all(ends) else (0, 0)
         if first >= last:
             raise InputError(
                 f"To pool, give a first and a later stratum, as in 3-5 or DATE..DATE, not '{text}'."

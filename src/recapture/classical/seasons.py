@@ -93,12 +93,13 @@ class _Counts:
 
     def _expansion(self, positions: Integers) -> float:
         """What puts a pooled estimate on the footing of full effort and the usual gear."""
-        if self.travels:
-            return 1.0
         effort, gear = self.season.effort[positions], self.season.gear[positions]
         marks_meet = gear * (effort if self.season.lagged or self.options.marks_exposed else 1)
         marked, catch = self.marked[positions], self.catch[positions]
         by_catch = np.average(1 / np.where(catch > 0, effort * gear, 1), weights=catch) if catch.any() else 1
+        if self.travels:  # Each recapture is expanded like the catch that it came in.
+            back = np.bincount(self.arrivals.ravel(), self.lags.ravel())[positions]
+            return float(by_catch / np.average(1 / np.where(back > 0, effort * gear, 1), weights=back))
         return float(by_catch * (np.average(marks_meet, weights=marked) if marked.any() else 1))
 
     def _stratified(self, result: ClassicalResult) -> Estimate:
@@ -225,12 +226,20 @@ class _Counts:
             )
         if any(name.startswith("clipped") for name in season.catch):
             result.notes.append("Groups are the columns as counted: unclipped fish include hatchery fish.")
-        uneven = ((season.effort != 1) | (season.gear != 1))[fished | self.trials].any()
+        uneven = ((season.effort != 1) | (season.gear != 1))[fished | self.trials & (not self.travels)].any()
         if self.travels:
-            if uneven or not fished.all():
+            # Marking often starts before recovery does, and then no fish go unrepresented.
+            early = self.trials & (np.cumsum(fished) == 0)
+            if (out := (~fished | (season.effort < 1)) & ~early).any():
+                result.warnings.append(
+                    f"The trap was out for all or part of {named(out)}. These estimates allow for the fish "
+                    "that passed then only if marks were as common among them as at other times, and are too "
+                    "low if fewer were released. `recapture fit` does not assume that."
+                )
+            if uneven:
                 result.notes.append(
-                    "Marks and unmarked fish are missed alike while the trap is out, so catches are not "
-                    "expanded. Recaptures count only in strata with an observed catch."
+                    "The pooled estimates expand catches and recaptures to full effort and the usual gear, "
+                    "and take that as known. Darroch's estimate and the tests use the counts as they are."
                 )
             return
         if not fished.all():

@@ -63,6 +63,7 @@ _CATCHES = ("catch", "caught", "captured", "captures", "totalcatch", "totalcaugh
 _ROLES = ("stratum", *ALIASES, "caught", "clipped", "unclipped", "lag0")
 _NAMES = {*_STRATA, *_CATCHES, *ALIASES, *(alias for aliases in ALIASES.values() for alias in aliases)}
 _LAG = re.compile(r"(lag|x|m2|)(\d{1,4})")
+_FISH = re.compile(r"wild|hatchery|natural|unmarked|fry|parr|smolt|yearling|age\d")
 _CLIP = re.compile(r"(?:(unclipped|u2[._]n)|(?:ad[-_. ]?)?clipped|u2[._]a)(?:[\W_]+(.*))?")
 
 
@@ -114,6 +115,7 @@ class Columns:
             self._find_stratum()
             self._find_lags()
             self._find_catch(groups)
+            self._refuse_stray_lags()
             self._check()
         except InputError as error:
             self.problem = error
@@ -194,6 +196,23 @@ class Columns:
             raise self.sheet.error(f"There is no column for {listed(absent)}. Add it, with 0 for no fish.")
         self.lags = [lags[lag] for lag in range(len(lags))]
 
+    def _unused_counts(self) -> list[str]:
+        return [
+            name for name, ours in self._names().items() if ours == name and _holds_counts(self.sheet, name)
+        ]
+
+    def _refuse_stray_lags(self) -> None:
+        """Recaptures in a column such as 'lag 3 or more' would be lost, and the run would be too high."""
+        lag = len(self.lags)
+        later = rf"|(x|m2)?{lag}(plus|ormore|orlater|andlater|andover)?|later|longer" if lag else ""
+        for name in self._unused_counts():
+            if re.fullmatch(rf"lag\D{{0,3}}\d.*{later}", key_of(name)):
+                raise self.sheet.error(
+                    f"'{name}' looks like recaptures at a lag, but is not named as one. If it holds lag "
+                    f"{lag}, with any later ones, add {column_option(f'lag{lag}', name)}. If not, rename it.",
+                    column=name,
+                )
+
     def _find_catch(self, groups: tuple[str, ...]) -> None:
         sheet = self.sheet
         clips = [(key, name) for name, ours in self._names().items() if (key := clip_key(ours))]
@@ -203,11 +222,20 @@ class Columns:
             found = [("caught", sheet.require("caught"))]
         elif "unmarked" in self.roles:
             found = [("unmarked", self.roles["unmarked"])]
-            if clips:
-                names = ",".join(name for _, name in clips)
-                self.notes.append(f"The catch is '{found[0][1]}'. To use {names}, name them in --groups.")
+            if names := ",".join(name for _, name in clips):
+                advice = "name them in --groups"
+                if [key for key, _ in clips] == ["clipped"]:
+                    advice = f"add {column_option('unclipped', found[0][1])} and --clip-share"
+                self.notes.append(f"The catch is '{found[0][1]}'. To use {names}, {advice}.")
         else:
             found = clips
+            taken = [name for _, name in clips]
+            others = [n for n in self._unused_counts() if n not in taken and _FISH.search(key_of(n))]
+            if clips and others:
+                self.notes.append(
+                    f"The catch leaves out {listed(map(repr, others))}. To count those fish too, add "
+                    f"--groups {quoted(','.join(taken + others))}."
+                )
         self.catch = dict(found)
         if len(self.catch) < len(found):
             raise sheet.error(f"A group is there twice among {listed(name for _, name in found)}. Keep one.")

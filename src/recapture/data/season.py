@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -122,6 +122,10 @@ class Season:
         raise InputError(
             f"There is no stratum '{text}'{where}. Give a {kind} from {first} to {last}.", self.source
         )
+
+    def end_of(self, stratum: Stratum) -> Stratum:
+        """A dated stratum's last day, which is how a span of time should end; a number as it is."""
+        return stratum + timedelta(self.stratum_days - 1) if isinstance(stratum, date) else stratum
 
     def covariate(self, name: str) -> NDArray[Any]:
         """A covariate by its name, whatever the case and punctuation."""

@@ -9,9 +9,12 @@ from recapture.models import covariates
 from recapture.models.capture import BetaCapture, LogitCapture
 from recapture.models.counts import NO_FACTOR
 from recapture.models.field import Field, Linear
-from recapture.models.passage import Passage
+from recapture.models.model import AVAILABLE
+from recapture.models.passage import MarkedFish, Passage
+from recapture.models.priors import Beta
 from recapture.models.runs import CurveRun
 from recapture.models.setup import Setup
+from recapture.models.travel import FreeTravel
 
 MOST_WITH_EXTRA_GEAR = 0.6
 
@@ -30,6 +33,10 @@ class Assembly:
         Strata whose capture probability some trial measured.
     covariates
         The value of each covariate term in each stratum.
+    released
+        Each stratum's marks that belong to the run: none outside its declared start and end.
+    side_studies
+        Each season's, if some marks never come by.
     shown
         The positions of the strata that are reported.
     """
@@ -39,6 +46,7 @@ class Assembly:
         self.survey, self.model, self.field = survey, model, field = setup.survey, setup.model, Field()
         self.shown = np.flatnonzero(np.isin(survey.season_of, setup.reported))
         self.census = model.groups.census(survey, self.warnings)
+        self.released = setup.released * self.census.present.any(axis=0)
         self.known_p = self._known_p()
         self.trials = np.flatnonzero(survey.trials)
         columns = survey.recaptured.shape[1]
@@ -62,9 +70,10 @@ class Assembly:
         self._capture_weight = np.where(np.isnan(self.known_p), self._ceiling, self.known_p)
         field.guess(self.logits, logit(np.minimum(rough_p / self._ceiling, 0.9)))
 
-        self.available = (
-            field.logit_beta(field.use(model.marks, "available")) if model.marks.available else None
-        )
+        self.side_studies = model.marks.side_studies(survey)
+        self._available = {
+            name: self._share_available(name, belief) for name, belief in dict(self.side_studies).items()
+        }
         self.journeys = (
             model.travel.journeys(field, survey, self.trials) if model.travel and len(self.trials) else None
         )
@@ -80,18 +89,19 @@ class Assembly:
                 f"The {model.name} model cannot tell wild from unclipped hatchery fish. Use smooth."
             )
         self.passage = Passage(setup, self.census, self.shown)
+        self.marked_fish = MarkedFish(survey, self.shown, self.released, self.recovery, self.exposure)
 
     @property
     def exact(self) -> bool:
         """Whether Beta priors meet plain binomial trials, so that no sampler is needed."""
-        plain = self.journeys is None and self.available is None and self.log_sizes is None
+        plain = self.journeys is None and not self.side_studies and self.log_sizes is None
         scaled = (self.exposure[self.trials] != 1).any() or (self._ceiling < 1).any()
         return isinstance(self.model.capture, BetaCapture) and plain and not scaled
 
     def _known_p(self) -> Floats:
         known = np.full(len(self.survey), np.nan)
         for stratum, p in self.model.marks.known_p:
-            where = self.survey.positions(stratum)
+            where = self.survey.covered(stratum)
             most = 1 / max(1, self.survey.gear[where].max())
             if not 0 < p <= most:
                 raise InputError(
@@ -102,6 +112,10 @@ class Assembly:
                 raise InputError(f"--known-p gives two values for stratum {stratum}. Give one.")
             known[where] = p
         return known
+
+    def _share_available(self, name: str, belief: Beta) -> int:
+        self.field.priors[name] = belief, AVAILABLE
+        return int(self.field.logit_beta(belief).unknowns[0])
 
     def _recoveries(self, lags: int) -> tuple[Integers, Floats]:
         survey = self.survey
@@ -139,14 +153,22 @@ class Assembly:
                 f"Marks of {survey.named(impossible)} were recaptured when the trap was not fishing. "
                 "Correct the lags, or give the effort of the strata in which they were caught."
             )
+        certain = (self.exposure * self.known_p[self.recovery] >= 1).all(axis=1) & survey.trials
+        lost = certain & (counts.sum(axis=1) < survey.marked)
+        if lost.any() and isinstance(self.model.travel, FreeTravel) and not self.side_studies:
+            raise InputError(
+                f"Some marks of {survey.named(lost)} were never recaptured, though --known-p says that "
+                "every fish that came by was caught. Lower it, or add --available."
+            )
         used: Mask = ~np.isnan(counts[trials]) & (self.exposure[trials] > 0)
         recovery = self.recovery[trials][used]
         factors = [
             self._capture_factor[recovery],
             *(f[used] for f in (self.journeys.factors if self.journeys else ())),
         ]
-        if self.available:
-            factors.append(self.field.counts.share(self.available.unknowns).repeat(len(recovery)))
+        if self.side_studies:
+            by_season = np.array([self._available[study.name] for study in self.side_studies])
+            factors.append(self.field.counts.share(by_season[survey.season_of[recovery]]))
         weights = self.exposure[trials][used] * self._capture_weight[recovery]
         self.field.counts.multinomial(
             survey.marked[trials], np.nonzero(used)[0], counts[trials][used], weights, factors
@@ -157,12 +179,12 @@ class Assembly:
         unknown = np.zeros(census.present.shape, int)
         unknown[census.present] = log_sizes.unknowns
         column, stratum = np.nonzero(~np.isnan(census.catch))
-        count, group = np.nonzero(census.shares[column] * census.present.T[stratum])
+        count, group = np.nonzero(census.shares[column, :, stratum] * census.present.T[stratum])
         where = stratum[count]
         self.field.counts.poisson(
             census.catch[column, stratum],
             count,
-            census.shares[column[count], group] * fished[where] * self._capture_weight[where],
+            census.shares[column[count], group, where] * fished[where] * self._capture_weight[where],
             [self._capture_factor[where], self.field.counts.exponential(unknown[group, where])],
         )
         rough = (census.rough_catch + 0.5) / (np.where(fished > 0, fished, 1) * rough_p)
@@ -175,8 +197,11 @@ class Assembly:
         draws |= {name: value.at(unknowns)[:, 0] for name, value in self.field.reported.items()}
         for name, value in self.field.by_stratum.items():
             draws[name] = value[self.shown].at(unknowns).astype(np.float32)
-        if self.available:
-            draws["available"] = expit(unknowns[:, self.available.unknowns[0]])
+        available = None
+        if self.side_studies:
+            names = [self.side_studies[season].name for season in self.setup.reported]
+            available = expit(unknowns.take([self._available[name] for name in names], axis=1))
+            draws |= {name: available[:, place] for place, name in enumerate(names)}
         if self.journeys:
             shown = np.isin(self.trials, self.shown)
             draws["travel"] = self.journeys.shares(unknowns).compress(shown, axis=1)
@@ -185,7 +210,7 @@ class Assembly:
             shown = np.isin(np.nonzero(self.census.present)[1], self.shown)
             log_sizes = unknowns.take(self.log_sizes.unknowns[shown], axis=1)
         shares = 1 / (1 + np.exp(-unknowns.take(self.logits.unknowns[self.shown], axis=1)))
-        return draws | self._fish(shares, log_sizes, draws.get("available"), generator)
+        return draws | self._fish(shares, log_sizes, available, draws.get("travel"), generator)
 
     def draw_exactly(self, count: int, chains: int, generator: np.random.Generator) -> dict[str, Floats]:
         """Independent draws of an `exact` model, like those of `derive`."""
@@ -198,15 +223,17 @@ class Assembly:
         )
         a, b = capture.capture.a + recaptured, capture.capture.b + marked - recaptured
         shares = generator.beta(a, b, (count, len(a), chains))
-        return self._fish(shares[:, units[self.shown]], None, None, generator)
+        return self._fish(shares[:, units[self.shown]], None, None, None, generator)
 
     def _fish(
         self,
         p: Floats,
         log_sizes: Floats | None,
         available: Floats | None,
+        travel: Floats | None,
         generator: np.random.Generator,
     ) -> dict[str, Floats]:
         p, known = p * self._ceiling[self.shown, None], self.known_p[self.shown]
         p[:, ~np.isnan(known)] = known[~np.isnan(known), None]
-        return {"capture_probability": p} | self.passage.draw(p, log_sizes, available, generator)
+        marks = self.marked_fish.draw(p, available, travel, generator)
+        return {"capture_probability": p, "marks": marks} | self.passage.draw(p, log_sizes, generator)

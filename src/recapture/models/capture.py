@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from recapture.arrays import Floats, Integers
+from recapture.data.survey import Survey
 from recapture.errors import InputError
 from recapture.models.field import Field, Linear
 from recapture.models.part import Part, prior
 from recapture.models.priors import Beta, Exponential, Normal, SdPrior
-from recapture.models.survey import Survey
 
 
 @dataclass(frozen=True, kw_only=True)

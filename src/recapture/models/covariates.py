@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recapture.arrays import Floats, Mask
+from recapture.data.survey import Survey
 from recapture.errors import InputError
-from recapture.models.survey import Survey
 
 MOST_LEVELS = 30
 _TERM = re.compile(r"(?:(?P<function>log|factor)\((?P<inner>.+)\)|(?P<name>.+?))(?P<squared>(\^|\*\*)2)?")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recapture.arrays import Floats, Integers
+from recapture.errors import InputError
 from recapture.models.counts import Counts
 from recapture.models.part import Part
 from recapture.models.priors import Beta, Fixed, Normal, Prior, SdPrior
@@ -140,8 +141,13 @@ class Field:
         were missed at a chance that the ceiling scales.
         """
         ceilings = np.atleast_1d(np.asarray(ceilings, float))
+        if prior.b < 1 and (ceilings < 1).any():
+            raise InputError(
+                f"With gear above 1, the prior {prior} needs a second number of at least 1. Raise it, or "
+                "divide the gear column by its largest value."
+            )
         unknowns, ones = self.flat(len(ceilings)), np.ones(len(ceilings))
-        share, scaled = self.counts.share(unknowns.unknowns), max(prior.b - 1, 0) * (ceilings < 1)
+        share, scaled = self.counts.share(unknowns.unknowns), (prior.b - 1) * (ceilings < 1)
         self.counts.multinomial(
             prior.a + prior.b - scaled, np.arange(len(ones)), prior.a * ones, ones, [share]
         )

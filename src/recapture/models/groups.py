@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from recapture.arrays import Floats, Mask
+from recapture.data.survey import Survey
 from recapture.errors import InputError, unknown
 from recapture.models.part import Part
-from recapture.models.survey import Survey
 
 # Results go by these names, so a group with one of them would take their place.
 RESERVED = ("unmarked", "population", "capture_probability")
@@ -23,8 +23,9 @@ def bounds(labels: str | None) -> list[str]:
 class Census(NamedTuple):
     """Groups against the catch.
 
-    `shares` is (catch column, group): the share of the group's fish that belong in that column. `present` is
-    (group, stratum). `catch` is (column, stratum), unobserved where none of the column's groups is present.
+    `shares` is (catch column, group, stratum): the share of the group's fish that belong in that column.
+    `present` is (group, stratum). `catch` is (column, stratum), unobserved where none of the column's groups
+    is present.
     `opens` and `closes` mark the strata where the user says that the run starts and ends.
     """
 
@@ -48,19 +49,21 @@ class Census(NamedTuple):
     @property
     def seen(self) -> Floats:
         """(group, stratum): the share of the group's fish whose column was counted."""
-        return np.asarray(self.shares.T @ ~np.isnan(self.catch) * self.present)
+        return np.asarray((self.shares * ~np.isnan(self.catch)[:, None]).sum(axis=0) * self.present)
 
     @property
     def rough_catch(self) -> Floats:
         """(group, stratum): each group's catch by simple arithmetic, to start from."""
-        return np.asarray(np.maximum(np.linalg.solve(self.shares, np.nan_to_num(self.catch)), 0))
+        solved = np.linalg.solve(self.shares.transpose(2, 0, 1), np.nan_to_num(self.catch).T[..., None])
+        return np.asarray(np.maximum(solved[..., 0].T, 0))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Groups(Part):
     """Each catch column is a group, except that `clipped` and `unclipped` make a hatchery and a wild one.
 
-    `clip_shares` pairs a column suffix, or "" for any, with the share of hatchery fish that is clipped.
+    `clip_shares` pairs a column suffix, or "" for any, with the share of hatchery fish that is clipped;
+    `2016:` before it keeps it to one season.
     `starts_after` pairs a group with the last stratum without it. No fish pass before `run_start` or
     after `run_end`.
     """
@@ -72,7 +75,9 @@ class Groups(Part):
 
     def describe(self) -> str:
         facts = [
-            f"{share:.1%} of {age or 'all'} hatchery fish are clipped" for age, share in self.clip_shares
+            f"{share:.1%} of {age or 'all'} hatchery fish are clipped{f' in {season}' * bool(season)}"
+            for key, share in self.clip_shares
+            for season, _, age in [key.rpartition(":")]
         ]
         facts += [f"{group} starts after stratum {stratum}" for group, stratum in self.starts_after]
         ends = {"starts": self.run_start, "ends": self.run_end}
@@ -80,7 +85,7 @@ class Groups(Part):
         return f"It is taken as known that {'; '.join(facts)}." if facts else ""
 
     def census(self, survey: Survey, warnings: list[str]) -> Census:
-        names, shares = self._shares(list(survey.catch))
+        names, shares = self._shares(survey)
         if len(names) > 1 and (taken := [name for name in names if name in RESERVED]):
             raise InputError(
                 f"A group cannot be called '{taken[0]}', which names a result for all groups together. "
@@ -104,7 +109,8 @@ class Groups(Part):
             )
 
         catch = np.array(list(survey.catch.values()))
-        for column, counts, possible in zip(survey.catch, catch, (shares > 0) @ present, strict=True):
+        for column, counts, own in zip(survey.catch, catch, shares, strict=True):
+            possible = ((own > 0) & present).any(axis=0)
             if (stray := ~possible & (counts > 0)).any():
                 warnings.append(
                     f"{counts[stray].sum():,.0f} {column} fish were counted in {survey.named(stray)}, "
@@ -123,41 +129,58 @@ class Groups(Part):
                     f"Column {column} has no count, so its fish cannot be estimated. "
                     "Write 0 where none were caught, or leave the column out."
                 )
-        warnings += _too_many_clipped(list(survey.catch), shares, catch)
+        warnings += _too_many_clipped(survey, shares, catch)
         return Census(names, shares, present, catch, opens, closes)
 
-    def _shares(self, columns: list[str]) -> tuple[tuple[str, ...], Floats]:
-        names, shares, given = list(columns), np.eye(len(columns)), dict(self.clip_shares)
+    def _shares(self, survey: Survey) -> tuple[tuple[str, ...], Floats]:
+        columns, given = list(survey.catch), dict(self.clip_shares)
+        names, shares = list(columns), np.eye(len(columns))[..., None].repeat(len(survey), axis=2)
         suffixes = [
             name.removeprefix("clipped")
             for name in columns
             if name.startswith("clipped") and "un" + name in columns
         ]
         if given and not suffixes:
-            raise InputError("--clip-share needs the catch in columns named clipped and unclipped.")
-        for age in given.keys() - {"", *(suffix.lstrip("_") for suffix in suffixes)}:
-            raise unknown("pair of clip columns with the suffix", age, [s.lstrip("_") for s in suffixes])
+            raise InputError(
+                "--clip-share needs the catch in columns named clipped and unclipped. If you give --groups, "
+                "list those columns too."
+            )
+        ages = [suffix.lstrip("_") for suffix in suffixes]
+        for age in {key.rpartition(":")[2] for key in given} - {"", *ages}:
+            seasons = [str(season.name) for season in survey.seasons if season.name is not None]
+            raise unknown("season or suffix of clip columns called", age, [*filter(None, ages), *seasons])
         for suffix in suffixes:
-            share = given.get(suffix.lstrip("_"), given.get(""))
-            if share is None or not 0 < share <= 1:
-                raise InputError(
-                    f"Column clipped{suffix} needs the share of hatchery fish that were clipped, above 0 and "
-                    "at most 1. Give it as in --clip-share 0.25."
-                )
+            share = np.array([self._clip_share(suffix, season.name) for season in survey.seasons])
             hatchery, wild = columns.index("clipped" + suffix), columns.index("unclipped" + suffix)
             names[hatchery], names[wild] = "hatchery" + suffix, "wild" + suffix
-            shares[hatchery, hatchery], shares[wild, hatchery] = share, 1 - share
+            shares[hatchery, hatchery] = share[survey.season_of]
+            shares[wild, hatchery] = 1 - shares[hatchery, hatchery]
         return tuple(names), shares
 
-
-def _too_many_clipped(columns: list[str], shares: Floats, catch: Floats) -> Iterator[str]:
-    """Even with no wild fish, the clipped share of a catch can pass the hatchery's only by chance."""
-    for unclipped, clipped in np.argwhere(shares * (1 - np.eye(len(shares)))):
-        pair, share = catch[[clipped, unclipped]], shares[clipped, clipped]
-        found, others = pair[:, ~np.isnan(pair).any(axis=0)].sum(axis=1)
-        if found > (expected := share * (found + others)) + 3 * np.sqrt(expected * (1 - share)) + 1:
-            yield (
-                f"{found / (found + others):.0%} of the fish in columns {columns[clipped]} and "
-                f"{columns[unclipped]} are clipped, which a clip share of {share:.0%} cannot give even with "
-                "no wild fish. Check --clip-share and the columns: the groups' totals are not reliable."
+    def _clip_share(self, suffix: str, season: object) -> float:
+        given, age = dict(self.clip_shares), suffix.lstrip("_")
+        share = next((given[key] for key in (f"{season}:{age}", f"{season}:", age, "") if key in given), 0)
+        if not 0 < share <= 1:
+            where = f" in season {season}" * any(":" in key for key in given)
+            raise InputError(
+                f"Column clipped{suffix} needs the share of hatchery fish that were clipped{where}, above 0 "
+                "and at most 1. Give it as in --clip-share 0.25."
             )
+        return share
+
+
+def _too_many_clipped(survey: Survey, shares: Floats, catch: Floats) -> Iterator[str]:
+    """Even with no wild fish, the clipped share of a catch can pass the hatchery's only by chance."""
+    columns, crossing = list(survey.catch), 1 - np.eye(len(shares))
+    for number, season in enumerate(survey.seasons):
+        own, where = shares[..., survey.starts[number]], f" of {season.name}" * (len(survey.seasons) > 1)
+        for unclipped, clipped in np.argwhere(own * crossing):
+            pair, share = catch[[clipped, unclipped], survey.span(number)], own[clipped, clipped]
+            found, others = pair[:, ~np.isnan(pair).any(axis=0)].sum(axis=1)
+            if found > (expected := share * (found + others)) + 3 * np.sqrt(expected * (1 - share)) + 1:
+                yield (
+                    f"{found / (found + others):.0%} of the fish in columns {columns[clipped]} and "
+                    f"{columns[unclipped]}{where} are clipped, which a clip share of {share:.0%} cannot give "
+                    "even with no wild fish. Check --clip-share and the columns: the groups' totals are not "
+                    "reliable."
+                )

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Self
+from typing import NamedTuple, Self
 
-from recapture.errors import unknown
+from recapture.data.survey import Survey, range_ends
+from recapture.errors import InputError, unknown
 from recapture.models.capture import BetaCapture, LogitCapture
 from recapture.models.groups import Groups
 from recapture.models.part import Part, prior
@@ -13,21 +14,52 @@ from recapture.models.runs import CurveRun, IndependentRun
 from recapture.models.smooth_run import SmoothRun
 from recapture.models.travel import FreeTravel, Travel
 
+AVAILABLE = "the share of marked fish that come by the trap"
+
+
+class SideStudy(NamedTuple):
+    """`name` is that of the share's draws."""
+
+    name: str
+    belief: Beta
+
 
 @dataclass(frozen=True, kw_only=True)
 class Marks(Part):
-    """What is known of the trials and the trap. `known_p` pairs strata with their capture probabilities."""
+    """What is known of the trials and the trap.
+
+    `known_p` pairs strata, or ranges of them, with their capture probabilities. `available_by_season` gives
+    seasons a share of their own, in place of `available`, which the rest have in common.
+    """
 
     exposed: bool = False
     known_p: tuple[tuple[str, float], ...] = ()
-    available: Beta | None = prior(None, "the share of marked fish that come by the trap")
+    available: Beta | None = prior(None, AVAILABLE)
+    available_by_season: tuple[tuple[str, Beta], ...] = ()
 
     def describe(self) -> str:
         facts = ["Marked fish may pass while the trap is not fishing."] if self.exposed else []
-        if self.available:
+        if self.available or self.available_by_season:
             facts.append("Only a share of the marked fish come by the trap.")
-        facts += [f"Capture probability is {p:g} in stratum {stratum}." for stratum, p in self.known_p]
+        facts += [f"Capture probability is {p:g} in {_strata(label)}." for label, p in self.known_p]
         return " ".join(facts)
+
+    def side_studies(self, survey: Survey) -> list[SideStudy]:
+        """One for each season, or none if every marked fish comes by."""
+        own, seasons = dict(self.available_by_season), [str(season.name) for season in survey.seasons]
+        if own and not self.available and (lacking := [name for name in seasons if name not in own]):
+            raise InputError(
+                f"--available has no side study for season {lacking[0]}. List every season, as in "
+                f"{lacking[0]}=40/66,{next(iter(own))}=51/60. One with no season stands for all the rest."
+            )
+        studies = [
+            (f"available[{n}]", own[n]) if n in own else ("available", self.available) for n in seasons
+        ]
+        return [SideStudy(name, belief) for name, belief in studies if belief]
+
+
+def _strata(label: str) -> str:
+    return f"{'strata' if range_ends(label.rpartition(':')[2]) else 'stratum'} {label}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from recapture.arrays import Floats, Integers
+from recapture.data.survey import Survey
 from recapture.models.groups import Census
 from recapture.models.runs import CurveRun
 from recapture.models.setup import Setup
@@ -17,19 +18,16 @@ class Passage:
 
     def __init__(self, setup: Setup, census: Census, shown: Integers) -> None:
         self.shares, self.present, self.catch = (
-            census.shares,
+            census.shares[..., shown, None],
             census.present[:, shown],
             census.catch[:, shown],
         )
         self.watched = (census.seen * setup.survey.effort * setup.survey.gear)[:, shown, None]
-        self.released = np.array(setup.released)[list(setup.reported), None]
         limit = setup.model.run.log_limit if isinstance(setup.model.run, CurveRun) else np.inf
         self.log_limit = np.minimum(np.where(self.watched > 0, np.inf, limit), 600)[self.present]
         self.mixed = census.mixed
 
-    def draw(
-        self, p: Floats, log_sizes: Floats | None, available: Floats | None, generator: np.random.Generator
-    ) -> dict[str, Floats]:
+    def draw(self, p: Floats, log_sizes: Floats | None, generator: np.random.Generator) -> dict[str, Floats]:
         """`log_sizes` is None where each U has the prior 1/U; U is then NaN where no catch was counted."""
         caught_share = self.watched * p[:, None]
         caught = np.nan_to_num(self.catch)[..., None]
@@ -50,10 +48,7 @@ class Passage:
         if log_sizes is None:
             fish[:, self.present & (self.watched[..., 0] == 0)] = np.nan
 
-        marks = np.broadcast_to(self.released, (len(p), len(self.released), p.shape[2]))
-        if available is not None:
-            marks = generator.binomial(marks.astype(np.int64), available[:, None]).astype(float)
-        draws = {"unmarked": fish[:, 0], "marks": marks}
+        draws = {"unmarked": fish[:, 0]}
         if len(self.present) > 1:
             known = ~np.isnan(fish[0, ..., :1])
             total = np.where(
@@ -68,7 +63,7 @@ class Passage:
         """Split each column's catch among its groups, in proportion to their expected numbers."""
         caught = np.zeros(sizes.shape)
         for shares, counts in zip(self.shares, np.nan_to_num(self.catch).astype(np.int64), strict=True):
-            first, *others = np.flatnonzero(shares)
+            first, *others = np.flatnonzero(shares.any(axis=(1, 2)))
             left = counts[:, None]
             for other in others:
                 own, both = shares[other] * sizes[:, other], shares[first] * sizes[:, first]
@@ -77,3 +72,39 @@ class Passage:
                 left = left - taken
             caught[:, first] += left
         return caught
+
+
+class MarkedFish:
+    """The marked fish that came by the trap: those that were recaptured, and a share of the rest.
+
+    The arguments are the assembly's.
+    """
+
+    def __init__(
+        self, survey: Survey, shown: Integers, released: Floats, recovery: Integers, exposure: Floats
+    ) -> None:
+        self.trials, columns = survey.trials[shown], survey.recaptured.shape[1]
+        counts = survey.recaptured[shown][self.trials]
+        cells = shown[self.trials], slice(columns)
+        self.recovery, self.exposure = recovery[cells] - shown[0], exposure[cells] * ~np.isnan(counts)
+        self.released, self.seen = released[shown], np.zeros(len(shown))
+        self.seen[self.trials] = np.minimum(np.nansum(counts, axis=1), self.released[self.trials])
+        self.season = survey.season_of[shown] - survey.season_of[shown[0]]
+        self.firsts = np.flatnonzero(np.diff(self.season, prepend=-1))
+
+    def draw(
+        self, p: Floats, available: Floats | None, travel: Floats | None, generator: np.random.Generator
+    ) -> Floats:
+        """As (draw, season, chain), like `available`."""
+        if available is None:
+            everyone = np.add.reduceat(self.released, self.firsts)
+            return np.broadcast_to(everyone[:, None], (len(p), len(everyone), p.shape[2]))
+        chances = p.take(np.minimum(self.recovery, p.shape[1] - 1), axis=1) * self.exposure[..., None]
+        caught, share = np.zeros(p.shape), available.take(self.season, axis=1)
+        caught[:, self.trials] = (chances if travel is None else chances * travel).sum(axis=2)
+        slipped = share * np.maximum(1 - caught, 0)
+        unseen = (self.released - self.seen).astype(np.int64)[:, None]
+        came = self.seen[:, None] + generator.binomial(
+            unseen, slipped / (slipped + (1 - share) + LEAST_SHARE)
+        )
+        return np.add.reduceat(came, self.firsts, axis=1)

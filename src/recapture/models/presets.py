@@ -1,19 +1,23 @@
 """The named models, and what the options of a fit do to a model."""
 
+import re
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from scipy.special import logit
 
+from recapture.data.survey import Survey
 from recapture.errors import InputError
 from recapture.models.capture import BetaCapture, LogitCapture
 from recapture.models.model import Model
 from recapture.models.priors import Beta, GammaInverseSd, GammaPrecision, Normal
 from recapture.models.runs import CurveRun, IndependentRun, SplineRun
-from recapture.models.survey import Survey
 from recapture.models.travel import FreeTravel, LogNormalTravel, Travel
 from recapture.options.fields import flag_of
 from recapture.options.fitting import FitOptions
+
+Value = TypeVar("Value")
 
 
 def preset(name: str, survey: Survey, options: FitOptions | None = None) -> Model:
@@ -78,8 +82,11 @@ def _travel(model: str, form: str) -> Travel:
     )
 
 
-def configured(model: Model, options: FitOptions, survey: Survey) -> Model:
-    """The model with the options applied. An option that could have no effect is refused."""
+def configured(model: Model, options: FitOptions, survey: Survey, table: Survey) -> Model:
+    """The model with the options applied. An option that could have no effect is refused.
+
+    Options may name any season of the `table`, even one that is not in the `survey`.
+    """
     run, capture, travel, marks, groups = model.run, model.capture, model.travel, model.marks, model.groups
     if options.jump_after:
         if not isinstance(run, CurveRun):
@@ -106,21 +113,42 @@ def configured(model: Model, options: FitOptions, survey: Survey) -> Model:
         travel = replace(travel, imagined=tuple(_number("travel_prior", n) for n in options.travel_prior))
 
     known_p = tuple((stratum, _number("known_p", p)) for stratum, p in options.known_p)
-    marks = replace(
-        marks,
-        exposed=marks.exposed or options.marks_exposed,
-        known_p=known_p or marks.known_p,
-        available=_side_study(options.available, model.name) if options.available else marks.available,
-    )
-    clips = (share.rpartition("=") for share in options.clip_share)
+    marks = replace(marks, exposed=marks.exposed or options.marks_exposed, known_p=known_p or marks.known_p)
+    if options.available:
+        studies = {season: _side_study(text, model.name) for season, text in side_studies(options.available)}
+        for season in filter(None, studies):
+            table.season_number(season)
+        marks = replace(marks, available=studies.pop("", None), available_by_season=tuple(studies.items()))
+    clips = _once("clip_share", [_clip_share(text, table) for text in options.clip_share])
     groups = replace(
         groups,
-        clip_shares=tuple((age, _number("clip_share", share)) for age, _, share in clips)
-        or groups.clip_shares,
+        clip_shares=clips or groups.clip_shares,
         starts_after=options.starts_after or groups.starts_after,
     )
     changed = replace(model, run=run, capture=capture, travel=travel, marks=marks, groups=groups)
     return changed.with_priors(dict(options.prior))
+
+
+def _once(option: str, pairs: list[tuple[str, Value]]) -> tuple[tuple[str, Value], ...]:
+    for name, value in dict(pairs).items():
+        if any(name == other and value != given for other, given in pairs):
+            raise InputError(f"{flag_of(option)} gives two values for {name.strip(':') or 'all'}. Give one.")
+    return tuple(pairs)
+
+
+def _clip_share(text: str, table: Survey) -> tuple[str, float]:
+    """A key of `Groups.clip_shares`, and its share."""
+    *names, share = (part.strip() for part in re.split("[=:]", text))
+    if len(names) > 1 or (names and names[0] in [str(season.name) for season in table.seasons]):
+        table.season_number(names[0])
+        names = [names[0], ":", *names[1:]]
+    return "".join(names), _number("clip_share", share)
+
+
+def side_studies(text: str) -> tuple[tuple[str, str], ...]:
+    """Each season that `--available` names, or "" for any other, with its side study."""
+    entries = (entry.rpartition("=") for entry in (text.split(",") if "=" in text else [text]))
+    return _once("available", [(season.strip(), study) for season, _, study in entries])
 
 
 def _side_study(text: str, model: str) -> Beta:

@@ -6,12 +6,12 @@ from typing import ClassVar
 import numpy as np
 
 from recapture.arrays import Integers, Mask
+from recapture.data.survey import Survey
 from recapture.models.field import Field, Linear
 from recapture.models.groups import Census
 from recapture.models.part import Part, prior
 from recapture.models.priors import GammaPrecision, Normal, SdPrior
 from recapture.models.splines import basis_size, spline
-from recapture.models.survey import Survey
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,27 +6,28 @@ from typing import Any
 
 import numpy as np
 
+from recapture.arrays import Floats
 from recapture.data.season import Season
+from recapture.data.survey import Survey, range_ends
 from recapture.errors import InputError, NothingToEstimate
 from recapture.models.capture import BetaCapture
 from recapture.models.groups import bounds
 from recapture.models.model import Model
 from recapture.models.presets import configured, preset
 from recapture.models.runs import CurveRun
-from recapture.models.survey import Survey
 from recapture.options.fitting import FitOptions
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """`survey` is the data after every drop. `released` counts each season's marks, dropped trials included.
+    """`survey` is the data after every drop. `released` counts each stratum's marks, dropped trials too.
 
     `reported` lists the seasons, by number in the survey, that the user asked about.
     """
 
     survey: Survey
     model: Model
-    released: tuple[float, ...]
+    released: Floats
     reported: tuple[int, ...]
     warnings: tuple[str, ...]
 
@@ -45,8 +46,11 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
     for labels, before in ((start, True), (end, False)):
         for label in bounds(labels):
             survey = survey.reaching(label, before)
-    released = {season.name: float(np.nansum(season.marked)) for season in survey.seasons}
-    marks, catch = (_dropped(survey, labels, options) for labels in (options.drop_marks, options.drop_catch))
+    released = {season.name: np.nan_to_num(season.marked) for season in survey.seasons}
+    marks, catch = (
+        survey.dropped(_in_season(label, options) for label in labels)
+        for labels in (options.drop_marks, options.drop_catch)
+    )
     # Dropping a catch leaves its trial in, so it must not matter whether the cell was emptied as well.
     emptied = [
         place for place in catch if not (survey.effort[place] or survey.lagged) and survey.trials[place]
@@ -60,25 +64,24 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
         )
         survey = survey.without(marks=np.flatnonzero(idle).tolist())
 
+    if options.two_sites and not survey.lagged and survey.part_fished_trials.any():
+        # Fish that were marked elsewhere do not wait for the trap.
+        options = replace(options, marks_exposed=True)
     base = model or preset(options.model, survey, options)
     base = replace(base, groups=replace(base.groups, run_start=start, run_end=end))
     known_p = tuple((_in_season(label, options), p) for label, p in options.known_p)
-    model = configured(
-        base, replace(options, known_p=known_p) if len(survey.seasons) > 1 else options, survey
-    )
+    options = replace(options, known_p=known_p) if len(survey.seasons) > 1 else options
+    model = configured(base, options, survey, Survey(table))
     survey = _estimable(survey, model, chosen.name if chosen else None, warnings)
     names = [season.name for season in survey.seasons]
     reported = (names.index(chosen.name),) if chosen else tuple(range(len(names)))
-    return Setup(survey, model, tuple(released[name] for name in names), reported, tuple(warnings))
+    return Setup(survey, model, np.concatenate([released[name] for name in names]), reported, tuple(warnings))
 
 
 def _in_season(label: str, options: FitOptions) -> str:
-    """With --season, a bare number is a stratum of that season."""
-    return f"{options.season}:{label}" if options.season is not None and label.isdecimal() else label
-
-
-def _dropped(survey: Survey, labels: tuple[str, ...], options: FitOptions) -> list[int]:
-    return [survey.position(_in_season(label, options)) for label in labels]
+    """With --season, a bare number or range of numbers is of that season."""
+    numbered = label.isdecimal() or "".join(range_ends(label)).isdecimal()
+    return f"{options.season}:{label}" if options.season is not None and numbered else label
 
 
 def _already_so(survey: Survey, marks: list[int], catch: list[int], options: FitOptions) -> Iterator[str]:
@@ -89,13 +92,13 @@ def _already_so(survey: Survey, marks: list[int], catch: list[int], options: Fit
             yield f"--drop-{name} has no effect in {survey.named(idle)}, where there is no {thing}."
     if options.marks_exposed and survey.lagged:
         yield "--marks-exposed has no effect: with lag columns, effort always scales recaptures."
-    elif options.marks_exposed and not (survey.effort[survey.trials] % 1).any():
+    elif options.marks_exposed and not survey.part_fished_trials.any():
         yield "--marks-exposed has no effect: no trial is in a stratum that was fished only in part."
 
 
 def _estimable(survey: Survey, model: Model, chosen: Any, warnings: list[str]) -> Survey:
     """Refuse data that say nothing of the run, and leave out seasons that this model cannot estimate."""
-    known = [position for stratum, _ in model.marks.known_p for position in survey.positions(stratum)]
+    known = [position for stratum, _ in model.marks.known_p for position in survey.covered(stratum)]
     estimated = survey.counted & ~np.isin(np.arange(len(survey)), known)
     needs_marks = np.bincount(survey.season_of, estimated) > 0
     if reason := _lack(survey.seasons, catch=True, marks=bool(needs_marks.any())):

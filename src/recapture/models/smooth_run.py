@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from recapture.arrays import Floats, Mask
+from recapture.data.survey import Survey
 from recapture.models.field import Field, Linear
 from recapture.models.groups import Census
 from recapture.models.part import prior
 from recapture.models.priors import Exponential, Normal, SdPrior
 from recapture.models.runs import CurveRun
 from recapture.models.splines import even_knots, spline
-from recapture.models.survey import Survey
 
 USUAL_SEASON_DAYS = 34 * 7
 KNOT_DAYS = 21

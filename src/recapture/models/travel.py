@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import ndtr
 
 from recapture.arrays import Floats, Integers
+from recapture.data.survey import Survey
 from recapture.errors import InputError
 from recapture.models.counts import NO_FACTOR
 from recapture.models.field import Field, Linear
 from recapture.models.part import Part, prior
 from recapture.models.priors import Beta, Exponential, Normal, SdPrior
-from recapture.models.survey import Survey
 
 
 class Journeys(NamedTuple):

@@ -130,6 +130,8 @@ def _items(value: Any) -> list[Any]:
 def _text(value: object) -> str:
     if isinstance(value, date):
         return value.isoformat()[:10]
+    if isinstance(value, Mapping):
+        return ",".join(f"{_text(key)}={_text(item)}" for key, item in value.items())
     if isinstance(value, tuple | list):
         return ":".join(map(_text, value))
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

@@ -26,7 +26,9 @@ class _SeasonOptions(ReadOptions):
         "text", "Report this season only, still learning from the rest.", DATA, "NAME"
     )
     alone: bool = option("flag", "Use no other season than --season.", DATA)
-    drop_marks: tuple[str, ...] = option("list", "Ignore these strata's trials.", DATA, "STRATA")
+    drop_marks: tuple[str, ...] = option(
+        "list", "Ignore these strata's trials, as in 41 or 6..9.", DATA, "STRATA"
+    )
     drop_catch: tuple[str, ...] = option("list", "Treat these strata's catch as unobserved.", DATA, "STRATA")
 
     model: str = option("text", "The model.", MODEL, "NAME", default="smooth", choices=MODELS)
@@ -40,16 +42,23 @@ class _SeasonOptions(ReadOptions):
     )
     run_end: str | None = option("text", "The run's last stratum, even after the table's.", MODEL, "STRATUM")
 
-    two_sites: bool = option("flag", "Fish are marked at another site, so count them in the run.", DESIGN)
+    two_sites: bool = option(
+        "flag", "Fish are marked at another site: count them in the run, as exposed.", DESIGN
+    )
     marks_exposed: bool = option("flag", "Marked fish could pass while the trap was not fishing.", DESIGN)
-    known_p: Pairs = option("pairs", "Fix a stratum's capture probability.", DESIGN, "STRATUM=P")
+    known_p: Pairs = option("pairs", "Fix capture probability: 12=0.95 or 6..9=0.95.", DESIGN, "STRATA=P")
     travel: str | None = option(
         "text", "The form of travel time, given lag columns.", DESIGN, choices=("free", "lognormal")
     )
     travel_prior: tuple[str, ...] = option("list", "Imagined recaptures at each lag.", DESIGN, "COUNTS")
-    available: str | None = option("text", "A side study: 40/66 marks came by the trap.", DESIGN, "X/N")
+    available: str | None = option(
+        "text", "A side study: 40/66 marks came by the trap, or 2022=40/66,2023=51/60.", DESIGN, "X/N"
+    )
     clip_share: tuple[str, ...] = option(
-        "list", "The share of hatchery fish clipped: 0.25, or age0=0.25,age1=0.3.", DESIGN, "SHARE"
+        "list",
+        "The share of hatchery fish clipped: 0.25, age0=0.25,age1=0.3 or 2022=0.25,2023=0.5.",
+        DESIGN,
+        "SHARE",
     )
     starts_after: Pairs = option("pairs", "A group is absent up to this stratum.", DESIGN, "GROUP=STRATUM")
 

@@ -132,7 +132,8 @@ def observe(
         fish = np.diff(np.round(shares.cumsum(axis=0) * (population - came)), axis=0, prepend=0)
 
     rate, lags = river.capture * season.gear, river.travel.shape[1]
-    exposure = plan.effort if season.lagged or options.marks_exposed else plan.effort > 0
+    exposed = season.lagged or options.marks_exposed or options.two_sites
+    exposure = plan.effort if exposed else plan.effort > 0
     arrival_rate = np.pad(rate * exposure, (0, lags))
     recaptured, at_large, unspent = np.zeros((len(season), lags)), came, np.ones(len(season))
     for lag in range(lags):

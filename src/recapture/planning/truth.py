@@ -12,6 +12,7 @@ from recapture.data.season import Season
 from recapture.errors import InputError
 from recapture.models.groups import bounds
 from recapture.models.model import Model
+from recapture.models.presets import side_studies
 from recapture.options.fields import flag_of
 from recapture.options.fitting import MODELS, FitOptions
 from recapture.planning.simulation import Scenario, simulate
@@ -30,10 +31,10 @@ ANALYSIS = (
     "seed",
     *SAMPLING,
 )
-# What the refits inherit from a fit, besides the options that name strata.
+# What the refits inherit from a fit, besides the options that name strata or seasons.
 INHERITED = (
     *("model", "prior", "covariate", "two_sites", "marks_exposed", "level"),
-    *("travel", "travel_prior", "available", "clip_share"),
+    *("travel", "travel_prior"),
 )
 # Models with a prior of 1/U have tails so heavy that a rare draw is beyond what can be counted.
 MOST_FISH = 1e12
@@ -134,6 +135,7 @@ def from_fit(fit: Fit, season_name: object, replicates: int, seed: int, given: M
     fish = fit.fish_by_group[..., span]
     capture, nearest = draws["capture_probability"][..., span], _nearest_trials(fit, number)
     marked = np.nan_to_num(season.marked)
+    studies, place = fit.assembly.side_studies, fit.assembly.setup.reported[number]
 
     rivers = []
     order = np.random.default_rng(stream(seed, PICKING)).permutation(fish.shape[0] * fish.shape[1])
@@ -149,9 +151,9 @@ def from_fit(fit: Fit, season_name: object, replicates: int, seed: int, given: M
                 season,
                 np.minimum(fish[draw], MOST_FISH).round(),
                 capture[draw],
-                fit.assembly.census.shares,
+                fit.assembly.census.shares[..., fit.assembly.shown[span.start]],
                 travel,
-                float(draws["available"][draw]) if "available" in draws else 1.0,
+                float(draws[studies[place].name][draw]) if studies else 1.0,
                 marked * draws["marks"][draw][number] / max(marked.sum(), 1),
             )
         )
@@ -196,16 +198,24 @@ def _nearest_trials(fit: Fit, number: int) -> Integers | None:
 
 
 def _strata_options(fit: Fit, number: int) -> dict[str, Any]:
-    """The options that name strata, with only those of this season. Drops were accidents of the past."""
+    """The options that name strata or seasons, for this season alone. Drops were accidents of the past."""
     survey, model = fit.assembly.survey, fit.model
     place = fit.assembly.setup.reported[number]
 
     def own(*labels: str) -> list[str]:
-        positions = [at for label in labels for at in survey.positions(label)]
+        positions = [at for label in labels for at in survey.covered(label)]
         strata = survey.seasons[place].strata
         return [str(strata[at - survey.starts[place]]) for at in positions if survey.season_of[at] == place]
 
+    studies, census = dict(side_studies(fit.options.available or "")), fit.assembly.census
+    clipped = zip(survey.catch, census.shares[..., survey.starts[place]].diagonal().tolist(), strict=True)
     return {
+        "available": studies.get(str(survey.seasons[place].name), studies.get("")) or None,
+        "clip_share": [
+            f"{column.removeprefix('clipped').lstrip('_')}={share}".lstrip("=")
+            for column, share in clipped
+            if fit.options.clip_share and column.startswith("clipped")
+        ],
         "jump_after": own(*getattr(model.run, "jump_after", ())),
         "known_p": [(stratum, p) for label, p in model.marks.known_p for stratum in own(label)],
         "starts_after": [

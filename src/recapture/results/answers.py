@@ -1,4 +1,4 @@
-"""What a fit says beyond its totals: timing, the trend, and whatever else the user asked."""
+"""What a fit says beyond its totals: timing, travel, the trend, and whatever else the user asked."""
 
 import re
 from contextlib import suppress
@@ -9,7 +9,8 @@ from recapture.errors import InputError, unknown
 from recapture.options.results import Questions
 from recapture.results.across import Trend
 from recapture.results.fit import Fit
-from recapture.results.formulas import Formula, ranges
+from recapture.results.formulas import Formula
+from recapture.results.journeys import Journey, journeys
 from recapture.results.quantities import Catalogue
 from recapture.results.timing import SHARES, When, check_share, check_target
 from recapture.summary import Summary
@@ -38,11 +39,14 @@ class Reaching:
 
 @dataclass(frozen=True)
 class Subtotal:
+    """`last` is a dated stratum's last day. `population` adds the marks released, and is None for a group."""
+
     season: object
     group: str | None
     first: object
     last: object
     unmarked: Summary
+    population: Summary | None
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ class Answers(NamedTuple):
     between: list[Subtotal]
     derived: list[Derived]
     trend: Trend | None
+    travel: list[Journey]
 
 
 class Asked:
@@ -67,7 +72,7 @@ class Asked:
     def __init__(self, questions: Questions, catalogue: Catalogue) -> None:
         self.shares = [_share(text) for text in questions.timing] or list(SHARES)
         self.targets = [_target(text, catalogue.groups) for text in questions.target]
-        self.ranges = [pair for text in questions.between for pair in ranges(catalogue.survey, text).items()]
+        self.ranges = [pair for text in questions.between for pair in catalogue.survey.ranges(text).items()]
         self.formulas = [(name, Formula(text, catalogue)) for name, text in questions.derive]
 
 
@@ -85,16 +90,7 @@ def answers(fit: Fit, questions: Questions = NO_QUESTIONS) -> Answers:
         for group, count in asked.targets
         for name in names
     ]
-    between = []
-    for number, span in asked.ranges:
-        strata, start = survey.seasons[number].strata, survey.starts[number]
-        ends, moments = (
-            (strata[span.start - start], strata[span.stop - 1 - start]),
-            fit.catalogue.moments[span],
-        )
-        for group in groups:
-            total = fit.summarise(fit.total(group, names[number], *ends), moments.min())
-            between.append(Subtotal(names[number], group, *ends, total))
+    between = [_subtotal(fit, number, span, group) for number, span in asked.ranges for group in groups]
     derived = [
         Derived(
             name,
@@ -108,7 +104,20 @@ def answers(fit: Fit, questions: Questions = NO_QUESTIONS) -> Answers:
     trend = None
     with suppress(InputError):  # There are too few seasons, or they have no years.
         trend = fit.trend()
-    return Answers(timing, targets, between, derived, trend)
+    return Answers(timing, targets, between, derived, trend, journeys(fit))
+
+
+def _subtotal(fit: Fit, number: int, span: slice, group: str | None) -> Subtotal:
+    season, start, moments = (
+        fit.survey.seasons[number],
+        fit.survey.starts[number],
+        fit.catalogue.moments[span],
+    )
+    first, last = season.strata[span.start - start], season.strata[span.stop - 1 - start]
+    fish = fit.total(group, season.name, first, last)
+    population = None if group else fit.summarise(fish + fit.catalogue.marks(fit.draws, span), moments.min())
+    unmarked = fit.summarise(fish, moments.min())
+    return Subtotal(season.name, group, first, season.end_of(last), unmarked, population)
 
 
 def _share(text: str) -> float:

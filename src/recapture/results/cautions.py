@@ -10,6 +10,7 @@ from recapture.models.capture import BetaCapture, LogitCapture
 from recapture.models.runs import CurveRun, IndependentRun
 from recapture.options.fitting import ChainOptions
 from recapture.results.fit import Fit
+from recapture.results.mark_cautions import mark_warnings
 from recapture.results.outliers import outlier_warnings
 from recapture.results.statistics import interval_of
 from recapture.results.stopping import Diagnostics, Goal
@@ -46,6 +47,7 @@ def cautions(fit: Fit) -> Iterator[str]:
     yield from fit.assembly.warnings
     yield from _few_trials(fit)
     yield from outlier_warnings(predict_trials(fit))
+    yield from mark_warnings(fit)
     yield from _independent_strata(fit) if isinstance(fit.model.run, IndependentRun) else _gaps(fit)
     yield from _short_seasons(fit)
     yield from vague_totals(fit)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from recapture.data.season import Season
+from recapture.data.survey import Survey
 from recapture.data.table import Table, read_seasons
 from recapture.errors import InputError, unknown
 from recapture.grammar import listed
@@ -12,7 +13,6 @@ from recapture.models.capture import LogitCapture
 from recapture.models.model import Model
 from recapture.models.presets import configured, preset
 from recapture.models.runs import CurveRun
-from recapture.models.survey import Survey
 from recapture.options.fields import flag_of
 from recapture.options.fitting import MODELS, FitOptions
 from recapture.results.comparison import Comparison
@@ -101,7 +101,7 @@ def _suited(
     if isinstance(model, str):
         options, model = replace(options, model=model), preset(model, survey)
     dropped: dict[str, Any] = {name: () for name in unsuited_options(model) if getattr(options, name)}
-    priors = configured(model, replace(options, prior=(), **dropped), survey).priors()
+    priors = configured(model, replace(options, prior=(), **dropped), survey, survey).priors()
     flags = [*map(flag_of, dropped), *(f"--prior {name}" for name, _ in options.prior if name not in priors)]
     kept = tuple((name, value) for name, value in options.prior if name in priors)
     return replace(options, prior=kept, **dropped), flags

@@ -13,12 +13,12 @@ import pandas as pd
 
 from recapture.arrays import Floats, Mask
 from recapture.data.season import Season, Stratum
+from recapture.data.survey import Survey, extended
 from recapture.errors import InputError, unknown
 from recapture.files import PathLike
 from recapture.models.assembly import Assembly
 from recapture.models.model import Model
 from recapture.models.priors import Prior
-from recapture.models.survey import Survey, extended
 from recapture.options.fitting import FitOptions
 from recapture.options.results import Questions
 from recapture.results.across import Trend, trend

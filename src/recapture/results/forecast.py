@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from recapture.data.season import Season, Stratum
+from recapture.data.survey import Survey, extended, renumbered
 from recapture.data.table import Table, read_seasons
 from recapture.errors import InputError
 from recapture.models.assembly import Assembly
 from recapture.models.model import Model
 from recapture.models.setup import set_up
 from recapture.models.smooth_run import SmoothRun
-from recapture.models.survey import Survey, extended, renumbered
 from recapture.options.fitting import FitOptions
 from recapture.options.forecast import ForecastOptions
 from recapture.options.results import Questions
@@ -147,7 +147,7 @@ def _known_then(
         bare = as_of.isdecimal() and len(table) > 1
         label = f"{table[number].name}:{as_of}" if bare else as_of
         survey = survey.reaching(label)  # The trap may have been out since the table's last row.
-        position = survey.position(label)
+        position = survey.positions(label)[0]
         if (found := int(survey.season_of[position])) != number and options.season is not None:
             raise InputError(f"--as-of {as_of} is in season {table[found].name}, not in {options.season}.")
         number, elapsed = found, position - int(survey.starts[found]) + 1

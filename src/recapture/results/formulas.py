@@ -8,36 +8,11 @@ import numpy as np
 
 from recapture.arrays import Floats
 from recapture.errors import InputError, unknown
-from recapture.models.survey import Survey
 from recapture.results.quantities import Catalogue, add_up
 
 LONGEST = 2000
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _OPERATIONS = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide}
-
-
-def ranges(survey: Survey, text: str) -> dict[int, slice]:
-    """The positions that `FIRST..LAST` or `SEASON:FIRST..LAST` covers, in each season that has both ends.
-
-    An end that is left out is the season's own.
-    """
-    name, colon, strata = text.rpartition(":")
-    first, dots, last = re.sub(r"^(\d+)-(\d+)$", r"\1..\2", strata.strip()).partition("..")
-    if not dots:
-        raise InputError(
-            f"'{text}' is not a range of strata. Write FIRST..LAST, as in 10..20 or 2016:10..20."
-        )
-    numbers = [survey.season_number(name.strip())] if colon else range(len(survey.seasons))
-    starts, ends = (
-        {int(survey.season_of[at]): at for at in survey.positions(name.strip() + colon + label.strip())}
-        if label.strip()
-        else {number: int(own[number]) for number in numbers}
-        for label, own in ((first, survey.starts), (last, survey.starts[1:] - 1))
-    )
-    found = {n: slice(starts[n], ends[n] + 1) for n in starts if starts[n] <= ends.get(n, -1)}
-    if not found:
-        raise InputError(f"In the range {text}, the first stratum must come before the last, in one season.")
-    return found
 
 
 class Formula:
@@ -88,7 +63,7 @@ class Formula:
             if kind in self.catalogue.groups:
                 return add_up(draws["group_unmarked"][:, :, self.catalogue.groups.index(kind), spans[number]])
             unmarked = add_up(draws["unmarked"][..., spans[number]])
-            return unmarked + draws["marks"][..., number] if kind == "population" else unmarked
+            return unmarked + self.catalogue.marks(draws, spans[number]) if kind == "population" else unmarked
 
         return self._value(self.tree, total)
 
@@ -100,9 +75,7 @@ class Formula:
     def _spans(self, kind: str, within: str | None) -> dict[int, slice]:
         survey = self.catalogue.survey
         if within is not None and ".." in within:
-            if kind == "population":
-                raise InputError("The population is for a whole season. For a range of strata, use unmarked.")
-            return ranges(survey, within)
+            return survey.ranges(within)
         numbers = range(len(survey.seasons)) if within is None else [survey.season_number(within.strip())]
         return {number: survey.span(number) for number in numbers}
 

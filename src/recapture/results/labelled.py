@@ -8,7 +8,7 @@ import pandas as pd
 import xarray
 
 from recapture.arrays import Floats, Integers
-from recapture.models.survey import Survey
+from recapture.data.survey import Survey
 
 if TYPE_CHECKING:
     from recapture.results.fit import Fit

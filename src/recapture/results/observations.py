@@ -61,8 +61,9 @@ def routes(fit: Fit, draws: Integers) -> tuple[Integers, Floats]:
     reach = np.broadcast_to(reach, (len(draws), *reach.shape))
     if "travel" in fit.draws:
         reach = reach * np.maximum(picked(fit, "travel", draws), 1e-30)
-    if "available" in fit.draws:
-        reach = reach * picked(fit, "available", draws)[:, None, None]
+    if studies := assembly.side_studies:
+        shares = np.transpose([picked(fit, studies[n].name, draws) for n in assembly.setup.reported])
+        reach = reach * shares[:, survey.season_of[survey.trials], None]
     return np.minimum(assembly.recovery[cells] - assembly.shown[0], len(survey) - 1), reach
 
 
@@ -81,17 +82,17 @@ def catches(fit: Fit, draws: Integers) -> Samples:
     Given the clipped catch, the unclipped is a sum of two binomials. It is taken as one with the same mean.
     """
     census, survey = fit.assembly.census, fit.survey
-    catch = census.catch[:, fit.assembly.shown]
+    catch, shares = census.catch[:, fit.assembly.shown], census.shares[..., fit.assembly.shown]
     fish = picked(fit, "group_unmarked", draws) if fit.groups else picked(fit, "unmarked", draws)[:, None]
     caught = picked(fit, "capture_probability", draws) * survey.effort * survey.gear
     # Under a vague prior p can underflow, and U was then drawn as if it were this.
     caught = np.maximum(caught, LEAST_SHARE)
-    size, chance = fish.copy(), caught[:, None] * census.shares.diagonal()[:, None]
-    for wild, hatchery in np.argwhere(census.shares - np.diag(census.shares.diagonal())):
+    size, chance = fish.copy(), caught[:, None] * shares.diagonal().T
+    for wild, hatchery in np.argwhere(shares.any(axis=2) & ~np.eye(len(shares), dtype=bool)):
         left = fish[:, hatchery] - np.nan_to_num(catch[hatchery])
         missed = 1 - chance[:, hatchery] * ~np.isnan(catch[hatchery])
         size[:, wild] += left
-        expected = caught * (fish[:, wild] + left * census.shares[wild, hatchery] / missed)
+        expected = caught * (fish[:, wild] + left * shares[wild, hatchery] / missed)
         chance[:, wild] = expected / np.maximum(size[:, wild], 1)
     counted = ~np.isnan(catch)
     return Samples(size[:, counted], chance[:, counted, None], catch[counted, None])

@@ -18,12 +18,21 @@ def outlier_warnings(trials: TrialPredictions) -> Iterator[str]:
         yield from (_described(trials, trial, "an outlier") for trial in outliers.tolist())
         return
     named = survey.named(np.isin(np.arange(len(survey)), trials.positions[outliers]))
+    cause = f"capture probability varies more than the {trials.fit.model.name} model allows"
+    if all(_is_known(trials, trial) for trial in outliers.tolist()):
+        cause = "--known-p does not hold for marked fish"
     yield (
         f"{len(outliers)} of {len(trials.marked)} trials do not fit the others: {named}. "
-        "Either their records are wrong, or capture probability varies more than the "
-        f"{trials.fit.model.name} model allows."
+        f"Either their records are wrong, or {cause}."
     )
     yield _described(trials, outliers[trials.score[outliers].argmin()], "the worst outlier")
+
+
+def _is_known(trials: TrialPredictions, trial: int) -> bool:
+    """Whether its marks could meet a capture probability that the user gave."""
+    assembly = trials.fit.assembly
+    met = assembly.recovery[assembly.shown[trials.positions[trial]], : assembly.survey.recaptured.shape[1]]
+    return bool(np.isfinite(assembly.known_p[met]).any())
 
 
 def _described(trials: TrialPredictions, trial: int, verdict: str) -> str:
@@ -36,9 +45,14 @@ def _described(trials: TrialPredictions, trial: int, verdict: str) -> str:
         else ""
     )
     decimals = 1 if expected < 3 else 0
+    advice = f"Check its record, and if the trial went wrong, leave it out with --drop-marks {label}."
+    if _is_known(trials, trial):
+        advice = (
+            "That prediction rests on --known-p, so check its value first, and whether some marks never come "
+            "by (--available). Then check the trial's record."
+        )
     return (
         f"The trial in stratum {label} is {verdict}: "
         f"{trials.recaptured[trial]:,.0f} of {trials.marked[trial]:,.0f} marks were recaptured, "
-        f"where the rest of the data predict about {expected:,.{decimals}f}. {stake}Check its "
-        f"record, and if the trial went wrong, leave it out with --drop-marks {label}."
+        f"where the rest of the data predict about {expected:,.{decimals}f}. {stake}{advice}"
     )

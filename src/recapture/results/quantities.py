@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from recapture.arrays import Floats
+from recapture.data.survey import Survey
 from recapture.models.assembly import Assembly
 from recapture.models.capture import BetaCapture
 from recapture.models.runs import IndependentRun
-from recapture.models.survey import Survey
 
 
 class Quantity(NamedTuple):
@@ -30,6 +30,17 @@ class Catalogue:
 
     def total_name(self, kind: str, season: int = 0) -> str:
         return f"total_{kind}" + f"[{self.survey.seasons[season].name}]" * (len(self.survey.seasons) > 1)
+
+    def marks(self, draws: Mapping[str, Floats], span: slice) -> Floats:
+        """The marked fish in the run that were released in these positions, all of one season."""
+        season = int(self.survey.season_of[span.start])
+        return draws["marks"][..., season] * float(self.share_released[span].sum())
+
+    @cached_property
+    def share_released(self) -> Floats:
+        """Each stratum's share of its season's marks."""
+        released, seasons = self.assembly.released[self.assembly.shown], self.survey.season_of
+        return np.asarray(released / np.maximum(np.bincount(seasons, released), 1)[seasons])
 
     def totals(self, draws: Mapping[str, Floats]) -> dict[str, Quantity]:
         totals: dict[str, Quantity] = {}

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from recapture.data.season import Stratum
 from recapture.options.results import Questions
 from recapture.results.answers import NO_QUESTIONS, answers
 from recapture.results.fit import Fit
@@ -68,7 +69,7 @@ def season_record(fit: Fit, number: int) -> dict[str, Any]:
     }
 
 
-def operating_span(fit: Fit, number: int) -> tuple[object, object] | None:
+def operating_span(fit: Fit, number: int) -> tuple[Stratum, Stratum] | None:
     """The first and last stratum with a known catch, where the season's estimate reaches beyond them."""
     season = fit.survey.seasons[number]
     counted, fish = np.flatnonzero(season.counted), fit.fish(season=season.name)

@@ -65,7 +65,7 @@ def sensitivity(
     if not 1 < factor <= 100:
         raise InputError(f"The factor is {factor:g}, but must be above 1 and at most 100.")
     if priors is None:  # The prior of `available` is a side study's data.
-        priors = [name for name in fit.priors if name != "available"]
+        priors = [name for name in fit.priors if not name.startswith("available")]
     names = [priors] if isinstance(priors, str) else list(priors)
     for name in set(names) - fit.priors.keys():
         raise unknown("prior named", name, fit.priors)

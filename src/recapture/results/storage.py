@@ -13,6 +13,7 @@ import numpy as np
 import xarray
 
 from recapture.data.season import Season
+from recapture.data.survey import Survey
 from recapture.data.table import to_frame
 from recapture.errors import InputError
 from recapture.files import FIT_SUFFIXES, PathLike, atomic, check_output
@@ -21,7 +22,6 @@ from recapture.models.model import Model
 from recapture.models.part import Part
 from recapture.models.priors import Prior
 from recapture.models.setup import Setup
-from recapture.models.survey import Survey
 from recapture.options.fitting import FitOptions
 from recapture.results.fit import Fit
 from recapture.results.labelled import unlabelled

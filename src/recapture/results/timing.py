@@ -111,8 +111,7 @@ def run_passed(fit: Fit, group: str | None = None, season: object = None) -> Flo
     fish, number = fit.fish(group, season), fit.season_number(season)
     if group is not None or fit.headline != "population":
         return cumulative(fish)
-    released = np.nan_to_num(fit.as_read(number).marked)
-    shares = cumulative(released) / max(released.sum(), 1)
+    shares = cumulative(fit.catalogue.share_released[fit.survey.span(number)])
     return cumulative(fish) + fit.draws["marks"][..., number, None] * shares
 
 

@@ -82,7 +82,8 @@ class Information:
         derivative = np.bincount(self.cell, self.sign * average.terms[self.term] * slopes[self.slope])
         caught = np.bincount(self.count_of_term, average.terms, len(model.counts))
         missed = model.released - np.bincount(self.sample_of_count, caught, len(model.released))
-        expected = np.maximum(np.concatenate([caught, missed]), 1e-100)
+        # Where no fish can be missed, what is left is rounding error.
+        expected = np.concatenate([np.maximum(caught, 1e-100), np.maximum(missed, 1e-6)])
         surprise = np.concatenate([model.counts, model.missed]) - expected
         scaled = derivative / expected[self.row]
         information = np.bincount(self.link, scaled[self.pairs[0]] * derivative[self.pairs[1]]).astype(float)

@@ -6,7 +6,7 @@ from functools import partial
 
 from recapture.grammar import listed
 from recapture.results.across import Trend
-from recapture.results.answers import Answers
+from recapture.results.answers import Answers, Subtotal
 from recapture.results.fit import Fit
 from recapture.results.timing import Moment, When
 from recapture.views import words
@@ -52,11 +52,36 @@ def timing_grid(fit: Fit, answers: Answers) -> Grid:
     return _labelled(fit, headers, [(*k, [*v, middles[k]] if middles else v) for k, v in cells.items()])
 
 
+def travel_note(fit: Fit) -> str:
+    unit = words.lag_unit(fit.survey.stratum_days)
+    return f"The marked fish's mean lag, in {unit}, and the share of them that arrive at each lag."
+
+
+def travel_grid(fit: Fit, answers: Answers) -> Grid | None:
+    """A row for each season."""
+    rows = [
+        (
+            row.season,
+            None,
+            [f"{row.median:.2f}", f"{row.lower:.2f} to {row.upper:.2f}", *(f"{s:.0%}" for s in row.shares)],
+        )
+        for row in answers.travel
+        if row.stratum is None
+    ]
+    lags = map(str, range(fit.survey.recaptured.shape[1]))
+    return _labelled(fit, ["Mean lag", _interval(fit), *lags], rows) if rows else None
+
+
 def asked_grids(fit: Fit, answers: Answers) -> dict[str, Grid]:
     """A table, by its title, for each kind of question that was asked."""
+    kinds = list(dict.fromkeys([fit.headline, "unmarked"]))
+
+    def totals(row: Subtotal) -> list[str]:
+        found = (getattr(row, kind) for kind in kinds)
+        return [cell for one in found for cell in (words.median_and_interval(one) if one else ["-", "-"])]
+
     between = [
-        (row.season, row.group, [f"{row.first} to {row.last}", *words.median_and_interval(row.unmarked)])
-        for row in answers.between
+        (row.season, row.group, [f"{row.first} to {row.last}", *totals(row)]) for row in answers.between
     ]
     targets = [
         (row.season, row.group, [words.whole(row.count), chance(row.chance), *_when(row.reached, "never")])
@@ -67,8 +92,9 @@ def asked_grids(fit: Fit, answers: Answers) -> dict[str, Grid]:
         (row.season, None, [row.name, row.formula, *words.median_and_interval(row.value, four_figures)])
         for row in answers.derived
     ]
+    headers = [header for kind in kinds for header in (kind.capitalize(), _interval(fit))]
     grids = {
-        "Ranges of strata": _labelled(fit, ["Strata", "Unmarked", _interval(fit)], between),
+        "Ranges of strata": _labelled(fit, ["Strata", *headers], between),
         "Targets": _labelled(fit, ["Target", "Chance", "Reached by", _interval(fit)], targets),
         "Sums and ratios": _labelled(fit, ["Name", "Formula", "Median", _interval(fit)], derived),
     }

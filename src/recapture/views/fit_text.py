@@ -1,8 +1,10 @@
 """A fit in words and tables, for the terminal, the report and the page."""
 
+from datetime import date
+
 import numpy as np
 
-from recapture.data.season import Season
+from recapture.data.season import Season, Stratum
 from recapture.options.results import Questions
 from recapture.results.answers import NO_QUESTIONS, answers
 from recapture.results.fit import Fit
@@ -11,7 +13,14 @@ from recapture.results.record import operating_span, season_record
 from recapture.results.statistics import interval_of
 from recapture.summary import Summary
 from recapture.views import terminal, words
-from recapture.views.answers import asked_grids, timing_grid, timing_note, trend_sentences
+from recapture.views.answers import (
+    asked_grids,
+    timing_grid,
+    timing_note,
+    travel_grid,
+    travel_note,
+    trend_sentences,
+)
 from recapture.views.words import Grid
 
 
@@ -20,14 +29,18 @@ def estimate(summary: Summary, level: float, write: words.Format = words.count) 
     return f"{write(summary.median)} ({words.percent(level)} interval {ends})"
 
 
-def _within(first: object, last: object) -> str:
+def _within(season: Season, first: Stratum, last: Stratum) -> str:
+    if isinstance(first, date):
+        return f"from {first} to {season.end_of(last)}"
     return f"in stratum {first}" if first == last else f"in strata {first} to {last}"
 
 
 def answer(fit: Fit, number: int = 0) -> list[str]:
     """One season's result, a sentence a line. The first is the headline."""
     row, level, season = season_record(fit, number), fit.options.level, fit.survey.seasons[number]
-    where = "in the fished strata only" if row["fished_strata_only"] else _within(*fit.run_span(number))
+    where = (
+        "in the fished strata only" if row["fished_strata_only"] else _within(season, *fit.run_span(number))
+    )
     where += f" of season {season.name}" * (season.name is not None)
     labels = {"unmarked": "Unmarked fish", "population": "Population (unmarked and marked fish)"}
     other = "unmarked" if fit.headline == "population" else "population"
@@ -39,7 +52,7 @@ def answer(fit: Fit, number: int = 0) -> list[str]:
     ]
     if span := operating_span(fit, number):
         lines.append(
-            f"Unmarked fish {_within(*span)}, without the unfished ends: "
+            f"Unmarked fish {_within(season, *span)}, without the unfished ends: "
             f"{estimate(row['unmarked_while_operating'], level)}."
         )
     lines.append(
@@ -153,6 +166,7 @@ def fit_text(fit: Fit, questions: Questions = NO_QUESTIONS) -> str:
     """The details first and the answer last, where a terminal leaves it in view."""
     several, parameters = len(fit.survey.seasons) > 1, parameters_grid(fit)
     found = answers(fit, questions)
+    travel = travel_grid(fit, found)
     trend = (
         terminal.wrapped(" ".join(trend_sentences(found.trend, fit.options.level))) if found.trend else None
     )
@@ -160,6 +174,7 @@ def fit_text(fit: Fit, questions: Questions = NO_QUESTIONS) -> str:
         terminal.wrapped(f"Model {fit.model.name}. {fit.model.describe()}"),
         terminal.table(*priors_grid(fit), left=3),
         terminal.table(*parameters) if parameters[1] else None,
+        f"{terminal.wrapped(travel_note(fit))}\n{terminal.table(*travel)}" if travel else None,
         None if several else terminal.table(*strata_grid(fit)),
         f"{terminal.wrapped(timing_note(fit))}\n{terminal.table(*timing_grid(fit, found))}",
         terminal.table(*seasons_grid(fit)) if several else None,

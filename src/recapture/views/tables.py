@@ -62,8 +62,19 @@ def tables(fit: Fit, questions: Questions = NO_QUESTIONS) -> dict[str, pd.DataFr
                 rows["passage"].append(place | vars(summaries[f"{group or 'unmarked'}[{label}]"]) | seen)
             trial = {"marked": trials[0, i], "recaptured": trials[1, i]}
             rows["capture"].append(place | vars(summaries[f"capture_probability[{label}]"]) | trial)
-    for name in ("timing", "targets", "between", "derived"):
+    for name in ("timing", "targets", "derived"):
         rows[name] = [_flat(asdict(row)) for row in getattr(found, name)]
+    rows["between"] = [
+        {"season": row.season, "group": row.group, "name": name, "first": row.first, "last": row.last}
+        | vars(total)
+        for row in found.between
+        for name, total in (("unmarked", row.unmarked), ("population", row.population))
+        if total
+    ]
+    rows["travel"] = [
+        _flat(vars(row) | {"shares": {f"lag{lag}": share for lag, share in enumerate(row.shares)}})
+        for row in found.travel
+    ]
     changes = ("yearly_change", "yearly_change_in_these_seasons") if found.trend else ()
     rows["trend"] = [{"name": name, **vars(getattr(found.trend, name))} for name in changes]
     rows["parameters"] = [{"name": n, **vars(summaries[n])} for n in fit.parameters]

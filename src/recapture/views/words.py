@@ -79,3 +79,7 @@ def interval_title(level: float) -> str:
 def median_and_interval(summary: Summary, write: Format = count) -> list[str]:
     """Write an estimate as two cells of a table."""
     return [write(summary.median), interval(summary.lower, summary.upper, write)]
+
+
+def lag_unit(stratum_days: float) -> str:
+    return {1.0: "days", 7.0: "weeks"}.get(stratum_days, "strata")

@@ -27,7 +27,7 @@ def _lacks(catalogue: Catalogue, asked: Asked) -> dict[str, str | None]:
         "groups": None if catalogue.groups else "groups",
         "covariates": None if assembly.covariates else "a --covariate",
         "travel": None if assembly.journeys and catalogue.survey.trials.any() else "trials with lag columns",
-        "available": None if assembly.available else "a side study, given with --available",
+        "available": None if assembly.side_studies else "a side study, given with --available",
         "target": None if asked.targets else "a --target",
         "seasons": None if len(catalogue.survey.seasons) > 1 else "several seasons",
     }

@@ -16,8 +16,8 @@ from scipy.special import betaincinv, expit
 from recapture.arrays import Floats, Mask
 from recapture.errors import InputError
 from recapture.exact.binomial import Beta
-from recapture.models import priors
 from recapture.results.fit import Fit
+from recapture.results.journeys import journeys
 from recapture.results.observations import routes, spread_draws
 from recapture.results.statistics import interval_of
 from recapture.results.trials import predict_trials
@@ -177,21 +177,21 @@ def travel(fit: Fit, season: object = None) -> Figure:
     if "travel" not in fit.draws or not strata.trials.any():
         raise InputError("This fit has no travel times: they need trials with lag columns.")
     calendar = Calendar(strata)
-    shares = fit.draws["travel"][:, :, fit.survey.season_of[fit.survey.trials] == number]
-    lags, x = np.arange(shares.shape[-1]), calendar.middles[strata.trials]
+    releases = [row for row in journeys(fit) if row.season == strata.name and row.stratum is not None]
+    lags, x = np.arange(strata.recaptured.shape[1]), calendar.middles[strata.trials]
     figure, (top, bottom) = style.new_figure(2, height=5, sharex=True)
     ends = np.full((3, len(strata)), np.nan)
-    ends[:, strata.trials] = interval_of(shares @ lags / np.maximum(shares.sum(axis=-1), 1e-30), level)
+    ends[:, strata.trials] = np.transpose([(row.lower, row.median, row.upper) for row in releases])
     calendar.band(top, ends, level)
     seen = np.nan_to_num(strata.recaptured[strata.trials])
     counts = seen.sum(axis=1)
     sizes, some = 4 + 40 * np.sqrt(counts / max(counts.max(), 1)), counts > 0
     name = "Recaptures (larger if more)"
     top.scatter(x[some], (seen @ lags)[some] / counts[some], sizes[some], "none", edgecolors="k", label=name)
-    units = {1.0: "days", 7.0: "weeks"}.get(strata.stratum_days, "strata")
+    units = words.lag_unit(strata.stratum_days)
     top.set(ylabel=f"Mean lag ({units})", ylim=0)
 
-    colours, mean = colormaps["viridis"].resampled(len(lags)), shares.mean(axis=(0, 1))
+    colours, mean = colormaps["viridis"].resampled(len(lags)), np.array([row.shares for row in releases])
     stacked = np.full((len(strata), len(lags) + 1), np.nan)
     stacked[strata.trials] = np.insert(mean.cumsum(axis=1), 0, 0, axis=1)
     for lag in lags:
@@ -212,14 +212,26 @@ def travel(fit: Fit, season: object = None) -> Figure:
 
 def available(fit: Fit) -> Figure:
     """Plot the share of marked fish that come by the trap, with what the side study alone says of it."""
-    if "available" not in fit.draws:
+    if not fit.assembly.side_studies:
         raise InputError("This fit takes every marked fish to come by the trap. See --available.")
+    studies = [fit.assembly.side_studies[number] for number in fit.assembly.setup.reported]
     figure, (axes,) = style.new_figure(height=3.1)
-    pieces.density(axes, fit.draws["available"], fit.options.level, words.probability, may_log=False)
-    prior, grid = fit.priors["available"][0], np.linspace(0.001, 0.999, 500)
-    assert isinstance(prior, priors.Beta)
-    axes.plot(
-        grid, Beta(prior.a, prior.b).density(grid), "--", color=style.VERMILION, label="Side study alone"
-    )
-    axes.set(xlabel="Share of marked fish that come by the trap", xlim=(0, 1))
+    title, alone, level = "Share of marked fish that come by the trap", "Side study alone", fit.options.level
+    if len(dict(studies)) == 1:
+        (name, belief), grid = studies[0], np.linspace(0.001, 0.999, 500)
+        pieces.density(axes, fit.draws[name], level, words.probability, may_log=False)
+        axes.plot(grid, Beta(belief.a, belief.b).density(grid), "--", color=style.VERMILION, label=alone)
+        axes.set(xlabel=title, xlim=(0, 1))
+        return pieces.finish(figure, fit, [axes])
+    x, shares = np.arange(len(studies)), [(1 - level) / 2, 0.5, (1 + level) / 2]
+    for shift, colour, label, ends in (
+        (-0.1, style.VERMILION, alone, [betaincinv(belief.a, belief.b, shares) for _, belief in studies]),
+        (0.1, style.BLUE, "This fit", [interval_of(fit.draws[name], level) for name, _ in studies]),
+    ):
+        lower, median, upper = np.transpose(ends)
+        label = f"{label}, with {words.interval_title(level)}"
+        axes.errorbar(x + shift, median, [median - lower, upper - median], fmt="o", color=colour, label=label)
+    names = [style.literal(str(season.name)) for season in fit.survey.seasons]
+    axes.set_xticks(x, names, rotation=90 if len(x) > 8 else 0)
+    axes.set(xlabel="Season", ylabel="Share of marks that come by", xlim=(-0.5, len(x) - 0.5), ylim=(0, 1))
     return pieces.finish(figure, fit, [axes])

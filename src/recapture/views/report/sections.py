@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import fields, replace
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -46,10 +46,10 @@ def headline(fit: Fit) -> str:
     number = max((n for n, season in enumerate(seasons) if season.counted.any()), default=0)
     season, row = seasons[number], season_record(fit, number)
     total, (first, last) = row[fit.headline], fit.run_span(number)
+    last = season.end_of(last)
     fish = "fish, marked and unmarked," if fit.headline == "population" else "unmarked fish"
     when = f"in strata {first} to {last}"
     if isinstance(first, date) and isinstance(last, date):
-        last += timedelta(season.stratum_days - 1)
         when = f"from {first.day} {first:%B %Y} to {last.day} {last:%B %Y}"
     if season.name is not None:
         when = (
@@ -90,13 +90,14 @@ def checks(found: Checks) -> Section:
 def classical(fit: Fit) -> Section:
     """The classical estimates from the data that the fit used, beside the fit's own."""
     options, level = PoolingOptions(marks_exposed=fit.model.marks.exposed), fit.options.level
-    setup = fit.assembly.setup
+    released = np.bincount(fit.survey.season_of, fit.assembly.released[fit.assembly.shown])
     results = [
-        season_estimates(setup.survey.seasons[n], level, options, setup.released[n]) for n in setup.reported
+        season_estimates(season, level, options, marks)
+        for season, marks in zip(fit.survey.seasons, released.tolist(), strict=True)
     ]
     span = words.interval_title(level)
     ignored = {
-        "marked fish that never come by": fit.model.marks.available,
+        "marked fish that never come by": fit.assembly.side_studies,
         "the known capture probabilities": fit.model.marks.known_p,
         "the declared start or end of a run": (
             fit.model.groups.starts_after or fit.model.groups.run_start or fit.model.groups.run_end
@@ -118,7 +119,7 @@ def classical(fit: Fit) -> Section:
             [
                 str(result.season),
                 _own(fit, n)[0],
-                *(cell for m in methods for cell in _estimate(fit, n, result, m)),
+                *(cell for m in methods for cell in _estimate(fit, result, m)),
             ]
             for n, result in enumerate(results)
         ]
@@ -128,7 +129,7 @@ def classical(fit: Fit) -> Section:
         )
 
     (result,) = results
-    rows = [[classical_text.method_name(m, result), *_estimate(fit, 0, result, m)] for m in result.unmarked]
+    rows = [[classical_text.method_name(m, result), *_estimate(fit, result, m)] for m in result.unmarked]
     grids = {"": (["Method", fit.headline.capitalize(), span], [["This fit", *_own(fit, 0)], *rows])}
     if result.tests:
         grids["Tests of pooling"] = classical_text.tests_grid(result)
@@ -143,11 +144,9 @@ def _own(fit: Fit, number: int) -> list[str]:
     return words.median_and_interval(fit[fit.catalogue.total_name(fit.headline, number)])
 
 
-def _estimate(fit: Fit, number: int, result: ClassicalResult, method: str) -> list[str]:
-    if (found := result.unmarked.get(method)) is None:
+def _estimate(fit: Fit, result: ClassicalResult, method: str) -> list[str]:
+    if (found := getattr(result, fit.headline).get(method)) is None:
         return ["-", "-"]
-    if fit.headline == "population":  # A dropped trial's fish are still part of the run.
-        found = found.rescaled(plus=float(np.nansum(fit.as_read(number).marked)))
     return [words.count(found.estimate), words.interval(found.lower, found.upper)]
 
 

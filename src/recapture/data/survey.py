@@ -1,5 +1,6 @@
 """The seasons of one fit, end to end, and the names of their strata."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -15,6 +16,7 @@ from recapture.data.values import date_readings
 from recapture.errors import InputError, unknown
 
 MOST_ADDED_DAYS, MOST_DAYS_OVER_NEW_YEAR = 400, 150
+_RANGE = re.compile(r"(.*)\.\.(.*)|(\d{1,3}) *- *(\d{1,3})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +77,10 @@ class Survey:
     def trials(self) -> Mask:
         return self.joined(lambda season: season.trials)
 
+    @property
+    def part_fished_trials(self) -> Mask:
+        return self.trials & (self.effort > 0) & (self.effort < 1)
+
     @cached_property
     def labels(self) -> list[str]:
         """`41`, or `2016:41` among several seasons."""
@@ -127,11 +133,43 @@ class Survey:
             raise refusals[-1]
         return found
 
-    def position(self, label: object) -> int:
-        first, *others = self.positions(label)
-        if others:
-            raise InputError(f"Several seasons have a stratum {label}. Name one, as in {self.labels[first]}.")
-        return first
+    def ranges(self, text: str) -> dict[int, slice]:
+        """The positions that `FIRST..LAST` or `SEASON:FIRST..LAST` covers, in each season that has both ends.
+
+        An end that is left out is the season's own.
+        """
+        name, colon, strata = (part.strip() for part in text.rpartition(":"))
+        if not (labels := range_ends(strata)):
+            raise InputError(
+                f"'{text}' is not a range of strata. Write FIRST..LAST, as in 10..20 or 2016:10..20."
+            )
+        starts, ends = (
+            {int(self.season_of[at]): at for at in self.positions(name + colon + label)}
+            if label
+            else {number: int(own[number]) for number in self._named(name + colon)[0]}
+            for label, own in zip(labels, (self.starts, self.starts[1:] - 1), strict=True)
+        )
+        found = {n: slice(starts[n], ends[n] + 1) for n in starts if starts[n] <= ends.get(n, -1)}
+        if not found:
+            raise InputError(
+                f"In the range {text}, the first stratum must come before the last, in one season."
+            )
+        return found
+
+    def covered(self, label: str) -> list[int]:
+        """The positions of a stratum, or of a range of them."""
+        if not range_ends(label.rpartition(":")[2]):
+            return self.positions(label)
+        return [at for span in self.ranges(label).values() for at in range(span.start, span.stop)]
+
+    def dropped(self, labels: Iterable[str]) -> list[int]:
+        """The positions of these strata and ranges, each of which must be in one season."""
+        found = {label: self.covered(label) for label in labels}
+        for label, positions in found.items():
+            if np.ptp(numbers := self.season_of[positions]):
+                example = f"{self.seasons[numbers[0]].name}:{label}"
+                raise InputError(f"Several seasons have a stratum {label}. Name one, as in {example}.")
+        return [at for positions in found.values() for at in positions]
 
     def named(self, where: Mask, most: int = 8) -> str:
         """The chosen strata in words, with runs as ranges: `strata 3 to 5, 9`."""
@@ -167,6 +205,12 @@ class Survey:
         for number in numbers:
             seasons[number] = _reaching(seasons[number], stratum, before)
         return Survey(tuple(seasons))
+
+
+def range_ends(text: str) -> list[str]:
+    """The two ends of `3..5` or `3-5`, or none if it is not a range."""
+    found = _RANGE.fullmatch(text.strip())
+    return [end.strip() for end in found.groups() if end is not None] if found else []
 
 
 def _days_outside(season: Season, label: str) -> float:

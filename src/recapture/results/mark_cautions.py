@@ -1,0 +1,64 @@
+"""Warnings of what a fit was told, or took for granted, about the marked fish."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import pdtr, pdtrc
+
+from recapture.results.fit import Fit
+from recapture.results.observations import picked, routes, spread_draws
+
+AT_STAKE = 0.05
+# Recaptures contradict a known capture probability if they are this many times out, and this unlikely.
+TIMES_OUT, UNLIKELY = 2, 1e-3
+
+
+def mark_warnings(fit: Fit) -> Iterator[str]:
+    yield from _outages(fit)
+    yield from _outside_the_run(fit)
+    yield from _contradicted(fit)
+
+
+def _outages(fit: Fit) -> Iterator[str]:
+    survey = fit.survey
+    if survey.lagged or fit.model.marks.exposed or not (trials := survey.part_fished_trials).any():
+        return
+    stakes = np.array([fit.share(trials * (1 - survey.effort), season.name) for season in survey.seasons])
+    if (named := trials & (stakes > AT_STAKE)[survey.season_of]).any():
+        yield (
+            f"The trap fished only part of {survey.named(named)}, and the marks released then are taken to "
+            "have passed while it fished. If they could pass while it was out, the total is too high: add "
+            "--marks-exposed."
+        )
+
+
+def _outside_the_run(fit: Fit) -> Iterator[str]:
+    stray = (fit.assembly.setup.released - fit.assembly.released)[fit.assembly.shown]
+    if fit.headline == "population" and stray.any():
+        yield (
+            f"{stray.sum():,.0f} fish were marked in {fit.survey.named(stray > 0)}, when you said that none "
+            "pass. They are not in the totals."
+        )
+
+
+def _contradicted(fit: Fit) -> Iterator[str]:
+    """With lags, each release's own travel time can bend to fit a wrong p, so the usual one is the test."""
+    survey, known = fit.survey, fit.assembly.known_p[fit.assembly.shown]
+    if "travel" not in fit.draws or np.isnan(known).all() or not survey.trials.any():
+        return
+    draws = spread_draws(fit, 200)
+    (strata, reach), own = routes(fit, draws), np.maximum(picked(fit, "travel", draws), 1e-30)
+    marks = survey.marked[survey.trials, None] * (reach / own).mean(axis=0) * own.mean(axis=(0, 1))
+    found = np.bincount(strata.ravel(), np.nan_to_num(survey.recaptured[survey.trials]).ravel(), len(survey))
+    expected = np.bincount(strata.ravel(), marks.ravel(), len(survey)) * known
+    stretches = np.cumsum(np.diff(known, prepend=-1) != 0)
+    for stretch in np.unique(stretches[~np.isnan(known)]):
+        inside = stretches == stretch
+        count, mean = found[inside].sum(), expected[inside].sum()
+        too_few = count < mean / TIMES_OUT and pdtr(count, mean) < UNLIKELY
+        if too_few or (count > mean * TIMES_OUT and pdtrc(count - 1, mean) < UNLIKELY):
+            also = ", and whether some marks never come by (--available)" if too_few else ""
+            yield (
+                f"{count:,.0f} marks were recaptured in {survey.named(inside)}, where --known-p predicts "
+                f"about {mean:,.0f}. Check that value{also}."
+            )
