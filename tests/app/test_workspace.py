@@ -206,3 +206,10 @@ def test_a_study_is_planned_even_where_the_counts_give_no_estimate():
     assert "does not exist" in page
     assert "population of 500" in page
     assert "Fill in all three" in visits.answer({"marked": 50}, None, None)
+
+
+def test_a_dropped_range_can_be_taken_back_stratum_by_stratum(opened):
+    space = opened(SEASONS)
+    choose(space, drop_marks="2020:2..4")
+    act(space, "item", "drop_marks", "2020:3", on=False)
+    assert space.analysis.options.drop_marks == ("2020:2", "2020:4")

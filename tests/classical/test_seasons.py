@@ -188,5 +188,18 @@ def test_one_travelling_mark_does_not_turn_off_the_allowance_for_effort():
         classical_estimates(table(columns, lag0=[50 - late, 0, 50], lag1=[late, 0, 0])) for late in (0, 1)
     )
     assert still.unmarked["petersen"].estimate == pytest.approx(1300 / 0.1)
-    assert moved.unmarked["petersen"].estimate == pytest.approx(1300 / ((99 + 1 / 0.4) / 1000))
+    assert moved.unmarked["petersen"].estimate == pytest.approx(1300 / 0.1, rel=0.02)
     assert any("out for all or part of 2." in warning for warning in moved.warnings)
+
+
+def test_pooled_intervals_cover_when_travelling_marks_meet_uneven_effort():
+    random, effort, covered = np.random.default_rng(1), np.array([1, 1, 0.15, 0.15, 0.15, 1, 1, 1]), 0
+    marked = np.array([500] * 7 + [0])
+    chances = 0.1 * np.c_[0.6 * effort, 0.4 * np.append(effort[1:], 0)]
+    for _ in range(200):
+        lags = random.multinomial(marked, np.c_[chances, 1 - chances.sum(axis=1)])
+        catch = random.binomial(20_000, 0.1 * effort)
+        columns = {"marked": marked, "lag0": lags[:, 0], "lag1": lags[:, 1], "effort": effort}
+        found = classical_estimates(table(columns, unmarked=catch)).unmarked["chapman"]
+        covered += found.lower < 160_000 < found.upper
+    assert covered >= 190 - 3 * np.sqrt(200 * 0.95 * 0.05)

@@ -311,7 +311,9 @@ def test_seasons_are_in_order_of_time(names, strata, order):
     assert [season.name for season in read_seasons(frame)] == order
 
 
-@pytest.mark.parametrize("name", ["lag 2 or more", "lag2plus", "Lag 2 weeks", "lagg2", "2+", "later"])
+@pytest.mark.parametrize(
+    "name", ["lag 2 or more", "lag2plus", "Lag 2 weeks", "lagg2", "2+", ">1", "2-5", "later recaptures"]
+)
 def test_recaptures_under_an_odd_name_are_not_lost(read, name):
     text = f"stratum,marked,lag0,lag1,{name},unmarked / 1,50,5,2,1,100 / 2,0,0,0,0,90 / 3,0,0,0,0,80"
     with pytest.raises(InputError, match="looks like recaptures at a lag"):

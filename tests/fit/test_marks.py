@@ -11,6 +11,7 @@ from recapture.planning.truth import from_fit
 from recapture.results.answers import answers
 from recapture.results.record import record
 from recapture.views import plots
+from recapture.views.report.sections import methods
 from tests.fit.test_field_faults import assert_about, assert_same_draws, fit, weeks
 
 # 1,000 fish pass each week, and a tenth of those that meet the trap are caught.
@@ -65,6 +66,20 @@ def test_a_wrong_known_p_is_named_and_the_trial_is_not_blamed():
     assert not warned(fit(TRAVEL, known_p={4: 0.1}), "--known-p")
 
 
+def test_drifting_travel_does_not_contradict_a_known_p():
+    slow = np.linspace(0.98, 0.1, 10)
+    table = weeks(marked=[1000] + [100] * 9, unmarked=500)
+    table = table.assign(lag0=(table.marked * (1 - slow) / 2).round(), lag1=(table.marked * slow / 2).round())
+    table.loc[9, "lag1"] = 0
+    assert not warned(fit(table, known_p={1: 0.5}), "--known-p")
+
+
+def test_marks_released_before_the_run_starts_may_arrive_in_it():
+    table = weeks(marked=[400, 50, 0], lag0=[0, 30, 0], lag1=[400, 20, 0], unmarked=[0, 600, 500])
+    result = fit(table, two_sites=True, known_p="..=1", run_start=2)
+    assert result["total_population"].median == 1550
+
+
 def test_recaptured_marks_are_known_to_have_come_by():
     table = weeks(marked=[30] * 4, recaptured=[16, 17, 16, 17], unmarked=100)
     marks = fit(table, known_p="..=0.95", available="6/10").draws["marks"]
@@ -91,6 +106,7 @@ def test_a_range_drops_each_of_its_strata(option, text):
     assert_same_draws(fit(table, **{option: text}), fit(table, **{option: [2, 3]}))
     ranged, listed = (recapture.classical_estimates(table, **{option: each}) for each in (text, [2, 3]))
     assert ranged == listed
+    assert " of strata 2 to 3." in methods(fit(table, **{option: text}))
 
 
 def test_travel_time_is_reported():
@@ -129,6 +145,13 @@ def test_side_studies_and_clip_shares_may_differ_by_season(two_years, tmp_path):
     assert len(plots.available(result).axes[0].get_xticks()) == 2
     refit = from_fit(result, 2023, 2, 1, {}).options
     assert (refit.available, refit.clip_share) == ("100/200", ("0.5",))
+
+
+def test_a_forecast_ignores_the_values_of_later_seasons(two_years):
+    past = {"season": 2022, "as_of": 3, "seed": 1}
+    named = recapture.forecast(two_years, **past, **BY_SEASON).fit
+    plain = recapture.forecast(two_years, **past, available="180/200", clip_share=0.25).fit
+    np.testing.assert_array_equal(named.total(), plain.total())
 
 
 def test_a_value_with_no_season_stands_for_the_rest(two_years):

@@ -12,9 +12,10 @@ from typing import Any
 from recapture.data.explain import Explanation, explain
 from recapture.data.grid import read_grids
 from recapture.data.season import Season, Stratum
-from recapture.data.survey import Survey
+from recapture.data.survey import Survey, is_range
 from recapture.errors import InputError, unknown
 from recapture.models.presets import preset
+from recapture.models.setup import in_season
 from recapture.options.fields import quoted
 from recapture.options.fitting import FitOptions
 from recapture.options.reading import ReadOptions
@@ -70,7 +71,18 @@ class Analysis:
     @staticmethod
     def of(name: str, path: Path, chosen: FitOptions) -> Analysis:
         options = ReadOptions(**{entry.name: getattr(chosen, entry.name) for entry in fields(ReadOptions)})
-        return Analysis(Reading(name, path, options), chosen)
+        return Analysis(Reading(name, path, options), chosen)._without_ranges()
+
+    def _without_ranges(self) -> Analysis:
+        """With dropped ranges spelt out, so that each stratum has a box that can be unticked."""
+        spelt: dict[str, Any] = {}
+        for name in ("drop_marks", "drop_catch"):
+            labels = [in_season(label, self.chosen) for label in getattr(self.chosen, name)]
+            if any(map(is_range, labels)) and self.reading.seasons:
+                survey = Survey(self.reading.seasons)
+                with suppress(InputError):  # The fit will say what is wrong.
+                    spelt[name] = [survey.labels[position] for position in survey.dropped(labels)]
+        return replace(self, chosen=replace(self.chosen, **spelt))
 
     @cached_property
     def unavailable(self) -> set[str]:

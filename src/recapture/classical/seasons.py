@@ -95,12 +95,21 @@ class _Counts:
         """What puts a pooled estimate on the footing of full effort and the usual gear."""
         effort, gear = self.season.effort[positions], self.season.gear[positions]
         marks_meet = gear * (effort if self.season.lagged or self.options.marks_exposed else 1)
+        if self.travels:
+            marks_meet = self._met_on_arrival()[positions]
         marked, catch = self.marked[positions], self.catch[positions]
         by_catch = np.average(1 / np.where(catch > 0, effort * gear, 1), weights=catch) if catch.any() else 1
-        if self.travels:  # Each recapture is expanded like the catch that it came in.
-            back = np.bincount(self.arrivals.ravel(), self.lags.ravel())[positions]
-            return float(by_catch / np.average(1 / np.where(back > 0, effort * gear, 1), weights=back))
         return float(by_catch * (np.average(marks_meet, weights=marked) if marked.any() else 1))
+
+    def _met_on_arrival(self) -> Floats:
+        """The effort and gear that each release meets, over the season's usual lags.
+
+        A stratum with no catch counts as usual: as in the textbook, its fish are missed like its marks.
+        """
+        season, beyond = self.season, np.zeros(self.lags.shape[1])
+        fishing = np.append(season.effort * season.gear * season.counted, beyond)[self.arrivals]
+        usual = self.lags.sum(axis=0) / np.maximum(self.marked @ fishing, 1e-9)
+        return np.asarray(np.where(fishing > 0, fishing, 1) @ usual / usual.sum())
 
     def _stratified(self, result: ClassicalResult) -> Estimate:
         if self.travels:
@@ -228,8 +237,9 @@ class _Counts:
             result.notes.append("Groups are the columns as counted: unclipped fish include hatchery fish.")
         uneven = ((season.effort != 1) | (season.gear != 1))[fished | self.trials & (not self.travels)].any()
         if self.travels:
-            # Marking often starts before recovery does, and then no fish go unrepresented.
-            early = self.trials & (np.cumsum(fished) == 0)
+            # Marking often starts before recovery does, and then those fish are not left out.
+            early = np.cumsum(fished) == 0
+            early &= season.trials[early].any()
             if (out := (~fished | (season.effort < 1)) & ~early).any():
                 result.warnings.append(
                     f"The trap was out for all or part of {named(out)}. These estimates allow for the fish "
@@ -238,7 +248,7 @@ class _Counts:
                 )
             if uneven:
                 result.notes.append(
-                    "The pooled estimates expand catches and recaptures to full effort and the usual gear, "
+                    "The pooled estimates allow for the effort and gear that fish and marks met, "
                     "and take that as known. Darroch's estimate and the tests use the counts as they are."
                 )
             return

@@ -63,6 +63,10 @@ _CATCHES = ("catch", "caught", "captured", "captures", "totalcatch", "totalcaugh
 _ROLES = ("stratum", *ALIASES, "caught", "clipped", "unclipped", "lag0")
 _NAMES = {*_STRATA, *_CATCHES, *ALIASES, *(alias for aliases in ALIASES.values() for alias in aliases)}
 _LAG = re.compile(r"(lag|x|m2|)(\d{1,4})")
+_LATE_LAG = re.compile(
+    r"(?=.*(\d|later|longer|more))"
+    r"(\d|[xm]|plus|or|and|to|than|over|after|later|longer|more|weeks?|days?|strata|lags?|recap(ture)?s?)+"
+)
 _FISH = re.compile(r"wild|hatchery|natural|unmarked|fry|parr|smolt|yearling|age\d")
 _CLIP = re.compile(r"(?:(unclipped|u2[._]n)|(?:ad[-_. ]?)?clipped|u2[._]a)(?:[\W_]+(.*))?")
 
@@ -204,9 +208,8 @@ class Columns:
     def _refuse_stray_lags(self) -> None:
         """Recaptures in a column such as 'lag 3 or more' would be lost, and the run would be too high."""
         lag = len(self.lags)
-        later = rf"|(x|m2)?{lag}(plus|ormore|orlater|andlater|andover)?|later|longer" if lag else ""
         for name in self._unused_counts():
-            if re.fullmatch(rf"lag\D{{0,3}}\d.*{later}", key_of(name)):
+            if re.match(r"lag\D{0,3}\d", key := key_of(name)) or (lag and _LATE_LAG.fullmatch(key)):
                 raise self.sheet.error(
                     f"'{name}' looks like recaptures at a lag, but is not named as one. If it holds lag "
                     f"{lag}, with any later ones, add {column_option(f'lag{lag}', name)}. If not, rename it.",

@@ -158,7 +158,7 @@ class Survey:
 
     def covered(self, label: str) -> list[int]:
         """The positions of a stratum, or of a range of them."""
-        if not range_ends(label.rpartition(":")[2]):
+        if not is_range(label):
             return self.positions(label)
         return [at for span in self.ranges(label).values() for at in range(span.start, span.stop)]
 
@@ -211,6 +211,18 @@ def range_ends(text: str) -> list[str]:
     """The two ends of `3..5` or `3-5`, or none if it is not a range."""
     found = _RANGE.fullmatch(text.strip())
     return [end.strip() for end in found.groups() if end is not None] if found else []
+
+
+def is_range(label: str) -> bool:
+    return bool(range_ends(label.rpartition(":")[2]))
+
+
+def in_words(label: str) -> str:
+    """`strata 6 to 9` for `6..9`, and `stratum 41` for `41`."""
+    season, colon, strata = label.rpartition(":")
+    if not (ends := range_ends(strata)):
+        return f"stratum {label}"
+    return f"strata {ends[0] or 'from the first'} to {ends[1] or 'the last'}" + f" of {season}" * len(colon)
 
 
 def _days_outside(season: Season, label: str) -> float:

@@ -34,7 +34,7 @@ class Assembly:
     covariates
         The value of each covariate term in each stratum.
     released
-        Each stratum's marks that belong to the run: none outside its declared start and end.
+        Each stratum's marks that belong to the run: those that could arrive between its start and its end.
     side_studies
         Each season's, if some marks never come by.
     shown
@@ -46,15 +46,20 @@ class Assembly:
         self.survey, self.model, self.field = survey, model, field = setup.survey, setup.model, Field()
         self.shown = np.flatnonzero(np.isin(survey.season_of, setup.reported))
         self.census = model.groups.census(survey, self.warnings)
-        self.released = setup.released * self.census.present.any(axis=0)
         self.known_p = self._known_p()
         self.trials = np.flatnonzero(survey.trials)
         columns = survey.recaptured.shape[1]
         if columns > 1 and model.travel is None:
             raise InputError("The table has lag columns, so the model needs a travel part.")
         self.recovery, self.exposure = self._recoveries(model.travel.lags(columns) if model.travel else 1)
+        arrivals = self.recovery[:, :columns]
+        in_run = (
+            self.census.present[:, arrivals].any(axis=0)
+            & (survey.season_of == survey.season_of[arrivals].T).T
+        )
+        self.released = setup.released * in_run.any(axis=1)
         observed = survey.trials[:, None] & ~np.isnan(survey.recaptured) & (self.exposure[:, :columns] > 0)
-        self.tested = np.isin(np.arange(len(survey)), self.recovery[:, :columns][observed])
+        self.tested = np.isin(np.arange(len(survey)), arrivals[observed])
 
         terms = model.capture.covariates if isinstance(model.capture, LogitCapture) else ()
         self.covariates = covariates.design(terms, survey, survey.counted | self.tested, self.warnings)

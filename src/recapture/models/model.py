@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import NamedTuple, Self
 
-from recapture.data.survey import Survey, range_ends
+from recapture.data.survey import Survey, in_words
 from recapture.errors import InputError, unknown
 from recapture.models.capture import BetaCapture, LogitCapture
 from recapture.models.groups import Groups
@@ -41,7 +41,7 @@ class Marks(Part):
         facts = ["Marked fish may pass while the trap is not fishing."] if self.exposed else []
         if self.available or self.available_by_season:
             facts.append("Only a share of the marked fish come by the trap.")
-        facts += [f"Capture probability is {p:g} in {_strata(label)}." for label, p in self.known_p]
+        facts += [f"Capture probability is {p:g} in {in_words(label)}." for label, p in self.known_p]
         return " ".join(facts)
 
     def side_studies(self, survey: Survey) -> list[SideStudy]:
@@ -56,10 +56,6 @@ class Marks(Part):
             (f"available[{n}]", own[n]) if n in own else ("available", self.available) for n in seasons
         ]
         return [SideStudy(name, belief) for name, belief in studies if belief]
-
-
-def _strata(label: str) -> str:
-    return f"{'strata' if range_ends(label.rpartition(':')[2]) else 'stratum'} {label}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -48,7 +48,7 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
             survey = survey.reaching(label, before)
     released = {season.name: np.nan_to_num(season.marked) for season in survey.seasons}
     marks, catch = (
-        survey.dropped(_in_season(label, options) for label in labels)
+        survey.dropped(in_season(label, options) for label in labels)
         for labels in (options.drop_marks, options.drop_catch)
     )
     # Dropping a catch leaves its trial in, so it must not matter whether the cell was emptied as well.
@@ -69,7 +69,7 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
         options = replace(options, marks_exposed=True)
     base = model or preset(options.model, survey, options)
     base = replace(base, groups=replace(base.groups, run_start=start, run_end=end))
-    known_p = tuple((_in_season(label, options), p) for label, p in options.known_p)
+    known_p = tuple((in_season(label, options), p) for label, p in options.known_p)
     options = replace(options, known_p=known_p) if len(survey.seasons) > 1 else options
     model = configured(base, options, survey, Survey(table))
     survey = _estimable(survey, model, chosen.name if chosen else None, warnings)
@@ -78,7 +78,7 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
     return Setup(survey, model, np.concatenate([released[name] for name in names]), reported, tuple(warnings))
 
 
-def _in_season(label: str, options: FitOptions) -> str:
+def in_season(label: str, options: FitOptions) -> str:
     """With --season, a bare number or range of numbers is of that season."""
     numbered = label.isdecimal() or "".join(range_ends(label)).isdecimal()
     return f"{options.season}:{label}" if options.season is not None and numbered else label

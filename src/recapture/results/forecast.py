@@ -3,6 +3,8 @@
 A forecast is an ordinary fit in which the rest of the season is not fished.
 """
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from typing import Any
@@ -126,13 +128,25 @@ def forecast(
             "Only the smooth model can forecast: the others have no run where nobody has fished."
         )
 
-    table, elapsed = _known_then(read_seasons(source, chosen), chosen, as_of)
+    whole = read_seasons(source, chosen)
+    table, elapsed = _known_then(whole, chosen, as_of)
+    chosen = _without_seasons(chosen, {str(season.name) for season in whole[len(table) :]})
     chosen = replace(chosen, season=None if table[-1].name is None else str(table[-1].name))
     if questions.changed():
         Asked(questions, Catalogue(Assembly(set_up(table, chosen, custom))))
     fit = fit_seasons(table, chosen, custom, progress)
     added_before = fit.survey.seasons[0].strata.index(table[-1].strata[0])
     return _from_fit(fit, elapsed + added_before, questions)
+
+
+def _without_seasons(options: FitOptions, later: set[str]) -> FitOptions:
+    """Less the side studies and clip shares of seasons that had not yet happened."""
+
+    def earlier(entries: Iterable[str]) -> tuple[str, ...]:
+        return tuple(entry for entry in entries if re.split("[=:]", entry)[0].strip() not in later)
+
+    available = ",".join(earlier((options.available or "").split(",")))
+    return replace(options, available=available or None, clip_share=earlier(options.clip_share))
 
 
 def _known_then(

@@ -8,7 +8,7 @@ from scipy.special import pdtr, pdtrc
 from recapture.results.fit import Fit
 from recapture.results.observations import picked, routes, spread_draws
 
-AT_STAKE = 0.05
+AT_STAKE, NEIGHBOURS = 0.05, 3
 # Recaptures contradict a known capture probability if they are this many times out, and this unlikely.
 TIMES_OUT, UNLIKELY = 2, 1e-3
 
@@ -42,23 +42,33 @@ def _outside_the_run(fit: Fit) -> Iterator[str]:
 
 
 def _contradicted(fit: Fit) -> Iterator[str]:
-    """With lags, each release's own travel time can bend to fit a wrong p, so the usual one is the test."""
+    """With lags, a release's own travel time can bend to fit a wrong p, and the usual one may drift.
+
+    So the travel times of the releases just before a known stretch, and just after, must both object.
+    """
     survey, known = fit.survey, fit.assembly.known_p[fit.assembly.shown]
     if "travel" not in fit.draws or np.isnan(known).all() or not survey.trials.any():
         return
     draws = spread_draws(fit, 200)
-    (strata, reach), own = routes(fit, draws), np.maximum(picked(fit, "travel", draws), 1e-30)
-    marks = survey.marked[survey.trials, None] * (reach / own).mean(axis=0) * own.mean(axis=(0, 1))
-    found = np.bincount(strata.ravel(), np.nan_to_num(survey.recaptured[survey.trials]).ravel(), len(survey))
-    expected = np.bincount(strata.ravel(), marks.ravel(), len(survey)) * known
-    stretches = np.cumsum(np.diff(known, prepend=-1) != 0)
+    (strata, reach), travel = routes(fit, draws), np.maximum(picked(fit, "travel", draws), 1e-30)
+    marks, shares = survey.marked[survey.trials, None] * (reach / travel).mean(axis=0), travel.mean(axis=0)
+    stretches, free = np.cumsum(np.diff(known, prepend=-1) != 0), np.isnan(known[strata]).all(axis=1)
     for stretch in np.unique(stretches[~np.isnan(known)]):
         inside = stretches == stretch
-        count, mean = found[inside].sum(), expected[inside].sum()
-        too_few = count < mean / TIMES_OUT and pdtr(count, mean) < UNLIKELY
-        if too_few or (count > mean * TIMES_OUT and pdtrc(count - 1, mean) < UNLIKELY):
+        first = inside.argmax()
+        others = free & (survey.season_of[strata[:, 0]] == survey.season_of[first])
+        before = shares[others & (strata[:, 0] < first)][-NEIGHBOURS:]
+        after = shares[others & (strata[:, 0] > first)][:NEIGHBOURS]
+        if not (len(before) and len(after)):
+            continue
+        count = np.nansum(survey.recaptured[survey.trials] * inside[strata])
+        low, high = sorted(
+            known[first] * (marks * side.mean(axis=0))[inside[strata]].sum() for side in (before, after)
+        )
+        too_few = count < low / TIMES_OUT and pdtr(count, low) < UNLIKELY
+        if too_few or (count > high * TIMES_OUT and pdtrc(count - 1, high) < UNLIKELY):
             also = ", and whether some marks never come by (--available)" if too_few else ""
             yield (
-                f"{count:,.0f} marks were recaptured in {survey.named(inside)}, where --known-p predicts "
-                f"about {mean:,.0f}. Check that value{also}."
+                f"{count:,.0f} marks were recaptured in {survey.named(inside)}, where --known-p and the "
+                f"travel times before and after predict about {(low + high) / 2:,.0f}. Check it{also}."
             )

@@ -10,8 +10,9 @@ import pandas as pd
 
 from recapture.classical.result import ClassicalResult
 from recapture.classical.seasons import season_estimates
+from recapture.data.survey import in_words
 from recapture.errors import InputError
-from recapture.grammar import listed, number_of, plural
+from recapture.grammar import listed, number_of
 from recapture.models.priors import Exponential, GammaInverseSd, GammaPrecision, HalfNormal, Normal
 from recapture.models.setup import set_up
 from recapture.options.classical import PoolingOptions
@@ -166,7 +167,7 @@ def methods(fit: Fit) -> str:
         f"In {number_of(int(used.trials.sum()), 'trial')}, {marked:,.0f} marked fish were released and "
         f"{recaptured:,.0f} recaptured.",
         *(
-            f"We left out the {what} of {plural('stratum', len(labels))} {listed(labels, most=None)}."
+            f"We left out the {what} of {listed(map(in_words, labels), most=None)}."
             for what, labels in (("trials", options.drop_marks), ("catch", options.drop_catch))
             if labels
         ),
