@@ -1,6 +1,7 @@
 """Which column of a season table is which."""
 
 import re
+from collections.abc import Callable
 from difflib import get_close_matches
 
 from recapture.data.sheet import Sheet, column_option
@@ -63,6 +64,7 @@ _CATCHES = ("catch", "caught", "captured", "captures", "totalcatch", "totalcaugh
 _ROLES = ("stratum", *ALIASES, "caught", "clipped", "unclipped", "lag0")
 _NAMES = {*_STRATA, *_CATCHES, *ALIASES, *(alias for aliases in ALIASES.values() for alias in aliases)}
 _LAG = re.compile(r"(lag|x|m2|)(\d{1,4})")
+_ODD_LAG = re.compile(r"lag\D{0,3}\d")
 _LATE_LAG = re.compile(
     r"(?=.*(\d|later|longer|more))"
     r"(\d|[xm]|plus|or|and|to|than|over|after|later|longer|more|weeks?|days?|strata|lags?|recap(ture)?s?)+"
@@ -200,21 +202,22 @@ class Columns:
             raise self.sheet.error(f"There is no column for {listed(absent)}. Add it, with 0 for no fish.")
         self.lags = [lags[lag] for lag in range(len(lags))]
 
-    def _unused_counts(self) -> list[str]:
-        return [
-            name for name, ours in self._names().items() if ours == name and _holds_counts(self.sheet, name)
-        ]
+    def _unused_counts(self, suspect: Callable[[str], object]) -> list[str]:
+        """The names are tested first, since reading a column's cells is slow."""
+        unused = (name for name, ours in self._names().items() if ours == name and suspect(key_of(name)))
+        return [name for name in unused if _holds_counts(self.sheet, name)]
 
     def _refuse_stray_lags(self) -> None:
         """Recaptures in a column such as 'lag 3 or more' would be lost, and the run would be too high."""
         lag = len(self.lags)
-        for name in self._unused_counts():
-            if re.match(r"lag\D{0,3}\d", key := key_of(name)) or (lag and _LATE_LAG.fullmatch(key)):
-                raise self.sheet.error(
-                    f"'{name}' looks like recaptures at a lag, but is not named as one. If it holds lag "
-                    f"{lag}, with any later ones, add {column_option(f'lag{lag}', name)}. If not, rename it.",
-                    column=name,
-                )
+        if stray := self._unused_counts(
+            lambda key: _ODD_LAG.match(key) or (lag and _LATE_LAG.fullmatch(key))
+        ):
+            raise self.sheet.error(
+                f"'{stray[0]}' looks like recaptures at a lag, but is not named as one. If it holds lag "
+                f"{lag}, with any later ones, add {column_option(f'lag{lag}', stray[0])}. If not, rename it.",
+                column=stray[0],
+            )
 
     def _find_catch(self, groups: tuple[str, ...]) -> None:
         sheet = self.sheet
@@ -233,7 +236,7 @@ class Columns:
         else:
             found = clips
             taken = [name for _, name in clips]
-            others = [n for n in self._unused_counts() if n not in taken and _FISH.search(key_of(n))]
+            others = [name for name in self._unused_counts(_FISH.search) if name not in taken]
             if clips and others:
                 self.notes.append(
                     f"The catch leaves out {listed(map(repr, others))}. To count those fish too, add "

@@ -14,6 +14,7 @@ from recapture.arrays import Floats, Integers, Mask
 from recapture.data.season import Season, Stratum
 from recapture.data.values import date_readings
 from recapture.errors import InputError, unknown
+from recapture.grammar import plural
 
 MOST_ADDED_DAYS, MOST_DAYS_OVER_NEW_YEAR = 400, 150
 _RANGE = re.compile(r"(.*)\.\.(.*)|(\d{1,3}) *- *(\d{1,3})")
@@ -179,7 +180,7 @@ class Survey:
         )
         words = [self.labels[run[0]] + f" to {self.labels[run[-1]]}" * (len(run) > 1) for run in runs[:most]]
         more = f" and {sum(map(len, runs[most:]))} more" * (len(runs) > most)
-        return f"{'stratum' if len(chosen) == 1 else 'strata'} {', '.join(words)}{more}"
+        return f"{plural('stratum', len(chosen))} {', '.join(words)}{more}"
 
     def without(self, marks: Iterable[int] = (), catch: Iterable[int] = ()) -> "Survey":
         """With the trials, and the catches, at these positions made unobserved."""

@@ -18,7 +18,7 @@ from recapture.data.sheet import Sheet, read_sheet
 from recapture.data.strata import Axis, Timeline
 from recapture.data.values import is_missing, number_readings
 from recapture.errors import InputError
-from recapture.grammar import listed
+from recapture.grammar import listed, plural
 from recapture.options.reading import ReadOptions
 
 Table = Source | Season | Sequence[Season]
@@ -165,7 +165,7 @@ def _half_trials(name: object, axis: Axis, counts: Counts) -> list[str]:
         list(zip(axis.strata, axis.positions, strict=True)),
     )
     return [
-        note.format(f"{'strata' if found[1:] else 'stratum'} {listed(found)}{where}")
+        note.format(f"{plural('stratum', len(found))} {listed(found)}{where}")
         for note, half in halves.items()
         if (found := [stratum for stratum, row in rows if row >= 0 and half[row]])
     ]

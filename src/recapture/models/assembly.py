@@ -36,7 +36,7 @@ class Assembly:
     released
         Each stratum's marks that belong to the run: those that could arrive between its start and its end.
     side_studies
-        Each season's, if some marks never come by.
+        Each reported season's, if some marks never come by.
     shown
         The positions of the strata that are reported.
     """
@@ -53,11 +53,8 @@ class Assembly:
             raise InputError("The table has lag columns, so the model needs a travel part.")
         self.recovery, self.exposure = self._recoveries(model.travel.lags(columns) if model.travel else 1)
         arrivals = self.recovery[:, :columns]
-        in_run = (
-            self.census.present[:, arrivals].any(axis=0)
-            & (survey.season_of == survey.season_of[arrivals].T).T
-        )
-        self.released = setup.released * in_run.any(axis=1)
+        same_season = survey.season_of[arrivals] == survey.season_of[:, None]
+        self.released = setup.released * (self.census.present[:, arrivals] & same_season).any(axis=(0, 2))
         observed = survey.trials[:, None] & ~np.isnan(survey.recaptured) & (self.exposure[:, :columns] > 0)
         self.tested = np.isin(np.arange(len(survey)), arrivals[observed])
 
@@ -75,10 +72,10 @@ class Assembly:
         self._capture_weight = np.where(np.isnan(self.known_p), self._ceiling, self.known_p)
         field.guess(self.logits, logit(np.minimum(rough_p / self._ceiling, 0.9)))
 
-        self.side_studies = model.marks.side_studies(survey)
-        self._available = {
-            name: self._share_available(name, belief) for name, belief in dict(self.side_studies).items()
-        }
+        studies = model.marks.side_studies(survey)
+        shares = {name: self._share_available(name, belief) for name, belief in dict(studies).items()}
+        self._available = np.array([shares[study.name] for study in studies], int)
+        self.side_studies = [studies[season] for season in setup.reported] if studies else []
         self.journeys = (
             model.travel.journeys(field, survey, self.trials) if model.travel and len(self.trials) else None
         )
@@ -172,8 +169,7 @@ class Assembly:
             *(f[used] for f in (self.journeys.factors if self.journeys else ())),
         ]
         if self.side_studies:
-            by_season = np.array([self._available[study.name] for study in self.side_studies])
-            factors.append(self.field.counts.share(by_season[survey.season_of[recovery]]))
+            factors.append(self.field.counts.share(self._available[survey.season_of[recovery]]))
         weights = self.exposure[trials][used] * self._capture_weight[recovery]
         self.field.counts.multinomial(
             survey.marked[trials], np.nonzero(used)[0], counts[trials][used], weights, factors
@@ -204,9 +200,8 @@ class Assembly:
             draws[name] = value[self.shown].at(unknowns).astype(np.float32)
         available = None
         if self.side_studies:
-            names = [self.side_studies[season].name for season in self.setup.reported]
-            available = expit(unknowns.take([self._available[name] for name in names], axis=1))
-            draws |= {name: available[:, place] for place, name in enumerate(names)}
+            available = expit(unknowns.take(self._available[list(self.setup.reported)], axis=1))
+            draws |= {study.name: available[:, place] for place, study in enumerate(self.side_studies)}
         if self.journeys:
             shown = np.isin(self.trials, self.shown)
             draws["travel"] = self.journeys.shares(unknowns).compress(shown, axis=1)

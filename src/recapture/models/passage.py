@@ -77,7 +77,8 @@ class Passage:
 class MarkedFish:
     """The marked fish that came by the trap: those that were recaptured, and a share of the rest.
 
-    The arguments are the assembly's.
+    The arguments are the assembly's. `recovery` and `exposure` are kept as (reported trial, lag column):
+    where among the reported strata its marks can be recaptured, and what multiplies p there.
     """
 
     def __init__(
@@ -86,7 +87,8 @@ class MarkedFish:
         self.trials, columns = survey.trials[shown], survey.recaptured.shape[1]
         counts = survey.recaptured[shown][self.trials]
         cells = shown[self.trials], slice(columns)
-        self.recovery, self.exposure = recovery[cells] - shown[0], exposure[cells] * ~np.isnan(counts)
+        self.recovery = np.minimum(recovery[cells] - shown[0], len(shown) - 1)
+        self.exposure = exposure[cells] * ~np.isnan(counts)
         self.released, self.seen = released[shown], np.zeros(len(shown))
         self.seen[self.trials] = np.minimum(np.nansum(counts, axis=1), self.released[self.trials])
         self.season = survey.season_of[shown] - survey.season_of[shown[0]]
@@ -99,7 +101,7 @@ class MarkedFish:
         if available is None:
             everyone = np.add.reduceat(self.released, self.firsts)
             return np.broadcast_to(everyone[:, None], (len(p), len(everyone), p.shape[2]))
-        chances = p.take(np.minimum(self.recovery, p.shape[1] - 1), axis=1) * self.exposure[..., None]
+        chances = p.take(self.recovery, axis=1) * self.exposure[..., None]
         caught, share = np.zeros(p.shape), available.take(self.season, axis=1)
         caught[:, self.trials] = (chances if travel is None else chances * travel).sum(axis=2)
         slipped = share * np.maximum(1 - caught, 0)

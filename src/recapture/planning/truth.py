@@ -135,7 +135,7 @@ def from_fit(fit: Fit, season_name: object, replicates: int, seed: int, given: M
     fish = fit.fish_by_group[..., span]
     capture, nearest = draws["capture_probability"][..., span], _nearest_trials(fit, number)
     marked = np.nan_to_num(season.marked)
-    studies, place = fit.assembly.side_studies, fit.assembly.setup.reported[number]
+    studies = fit.assembly.side_studies
 
     rivers = []
     order = np.random.default_rng(stream(seed, PICKING)).permutation(fish.shape[0] * fish.shape[1])
@@ -153,7 +153,7 @@ def from_fit(fit: Fit, season_name: object, replicates: int, seed: int, given: M
                 capture[draw],
                 fit.assembly.census.shares[..., fit.assembly.shown[span.start]],
                 travel,
-                float(draws[studies[place].name][draw]) if studies else 1.0,
+                float(draws[studies[number].name][draw]) if studies else 1.0,
                 marked * draws["marks"][draw][number] / max(marked.sum(), 1),
             )
         )

@@ -1,6 +1,7 @@
 """How long the marked fish took to reach the trap."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -26,19 +27,19 @@ class Journey:
 
 
 def journeys(fit: Fit) -> list[Journey]:
-    """For each season with lags and trials: all its marks together, and then each release."""
-    survey, found = fit.survey, []
-    for number, season in enumerate(survey.seasons):
-        if "travel" not in fit.draws or not season.trials.any():
-            continue
-        shares = fit.draws["travel"][:, :, survey.season_of[survey.trials] == number]
-        marked = season.marked[season.trials]
-        together = (marked / marked.sum()).astype(shares.dtype) @ shares
-        found += _journeys(fit, season.name, [None], together[:, :, None])
-        found += _journeys(
-            fit, season.name, [season.strata[i] for i in np.flatnonzero(season.trials)], shares
-        )
-    return found
+    """Those of every season that has lags and trials."""
+    numbers = np.unique(fit.survey.season_of[fit.survey.trials]).tolist() if "travel" in fit.draws else []
+    return [journey for number in numbers for journey in season_journeys(fit, number)]
+
+
+def season_journeys(fit: Fit, number: int) -> list[Journey]:
+    """All of a season's marks together, and then each release."""
+    survey, season = fit.survey, fit.survey.seasons[number]
+    shares = fit.draws["travel"][:, :, survey.season_of[survey.trials] == number]
+    marked, releases = season.marked[season.trials], list[object](compress(season.strata, season.trials))
+    together = (marked / marked.sum()).astype(shares.dtype) @ shares
+    whole = _journeys(fit, season.name, [None], together[:, :, None])
+    return whole + _journeys(fit, season.name, releases, shares)
 
 
 def _journeys(fit: Fit, season: object, strata: list[object], shares: Floats) -> list[Journey]:

@@ -55,16 +55,14 @@ def picked(fit: Fit, name: str, draws: Integers) -> Floats:
 
 def routes(fit: Fit, draws: Integers) -> tuple[Integers, Floats]:
     """Where marks can be recaptured, as (trial, lag), and what multiplies p there in each draw."""
-    assembly, survey = fit.assembly, fit.survey
-    cells = assembly.shown[survey.trials], slice(survey.recaptured.shape[1])
-    reach = assembly.exposure[cells] * ~np.isnan(survey.recaptured[survey.trials])
-    reach = np.broadcast_to(reach, (len(draws), *reach.shape))
+    marks, survey = fit.assembly.marked_fish, fit.survey
+    reach = np.broadcast_to(marks.exposure, (len(draws), *marks.exposure.shape))
     if "travel" in fit.draws:
         reach = reach * np.maximum(picked(fit, "travel", draws), 1e-30)
-    if studies := assembly.side_studies:
-        shares = np.transpose([picked(fit, studies[n].name, draws) for n in assembly.setup.reported])
+    if studies := fit.assembly.side_studies:
+        shares = np.transpose([picked(fit, study.name, draws) for study in studies])
         reach = reach * shares[:, survey.season_of[survey.trials], None]
-    return np.minimum(assembly.recovery[cells] - assembly.shown[0], len(survey) - 1), reach
+    return marks.recovery, reach
 
 
 def recaptures(fit: Fit, draws: Integers) -> Samples:

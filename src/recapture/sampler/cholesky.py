@@ -46,7 +46,7 @@ def _pairs(width: int, length: int) -> int:
 def _eliminate(
     width: int, first: Traced, end: Traced, targets: Traced, update: Traced, factor: Traced, inverse: Traced
 ) -> Traced:
-    """Make the updates that begin in one panel, and divide it by the pivot."""
+    """Make the updates that begin in one panel, and divide it by the pivot. What it returns is not used."""
     entries = [factor[first + a] for a in range(width)]
     ratios = [entry * inverse for entry in entries]
     for b in range(width):
@@ -71,6 +71,7 @@ def factorise(pattern: Pattern, matrix: Precision, precisions: View, factor: Vie
             factor[matrix.entries[e]] += precision * matrix.values[e]
     update = 0
     for j in range(len(pattern.starts) - 1):
+        # Adding 0 widens an index to the type of those that are worked out from it.
         first, end = pattern.starts[j] + 1, pattern.starts[j + 1] + 0
         inverse = 1.0 / factor[first - 1]
         factor[first - 1] = sqrt(inverse)

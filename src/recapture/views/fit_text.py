@@ -63,7 +63,7 @@ def answer(fit: Fit, number: int = 0) -> list[str]:
 
 
 def seasons_grid(fit: Fit) -> Grid:
-    span = f"{words.percent(fit.options.level)} interval"
+    span = words.interval_title(fit.options.level)
     other = "unmarked" if fit.headline == "population" else "population"
     headers = [
         "Season",
@@ -118,7 +118,7 @@ def strata_grid(fit: Fit, number: int = 0) -> Grid:
     columns = observed_columns(season)
     if (season.effort[season.counted] != 1).any():
         columns["Fished"] = [f"{effort:.0%}" for effort in season.effort]
-    span = f"{words.percent(level)} interval"
+    span = words.interval_title(level)
     rows = [
         [
             str(stratum),
@@ -148,7 +148,7 @@ def parameters_grid(fit: Fit) -> Grid:
         [name, *cells(interval_of(fit.draws[name], fit.options.level).tolist(), words.number)]
         for name in names
     ]
-    return ["Parameter", "Median", f"{words.percent(fit.options.level)} interval"], rows
+    return ["Parameter", "Median", words.interval_title(fit.options.level)], rows
 
 
 def verdict(fit: NamedDraws) -> str:

@@ -17,7 +17,7 @@ from recapture.arrays import Floats, Mask
 from recapture.errors import InputError
 from recapture.exact.binomial import Beta
 from recapture.results.fit import Fit
-from recapture.results.journeys import journeys
+from recapture.results.journeys import season_journeys
 from recapture.results.observations import routes, spread_draws
 from recapture.results.statistics import interval_of
 from recapture.results.trials import predict_trials
@@ -177,7 +177,7 @@ def travel(fit: Fit, season: object = None) -> Figure:
     if "travel" not in fit.draws or not strata.trials.any():
         raise InputError("This fit has no travel times: they need trials with lag columns.")
     calendar = Calendar(strata)
-    releases = [row for row in journeys(fit) if row.season == strata.name and row.stratum is not None]
+    _, *releases = season_journeys(fit, number)
     lags, x = np.arange(strata.recaptured.shape[1]), calendar.middles[strata.trials]
     figure, (top, bottom) = style.new_figure(2, height=5, sharex=True)
     ends = np.full((3, len(strata)), np.nan)
@@ -212,9 +212,8 @@ def travel(fit: Fit, season: object = None) -> Figure:
 
 def available(fit: Fit) -> Figure:
     """Plot the share of marked fish that come by the trap, with what the side study alone says of it."""
-    if not fit.assembly.side_studies:
+    if not (studies := fit.assembly.side_studies):
         raise InputError("This fit takes every marked fish to come by the trap. See --available.")
-    studies = [fit.assembly.side_studies[number] for number in fit.assembly.setup.reported]
     figure, (axes,) = style.new_figure(height=3.1)
     title, alone, level = "Share of marked fish that come by the trap", "Side study alone", fit.options.level
     if len(dict(studies)) == 1:
