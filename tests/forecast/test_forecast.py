@@ -172,3 +172,8 @@ def test_a_season_with_no_data_teaches_nothing(years):
     blank = pd.DataFrame({"season": 2019, "stratum": range(1, 21)})
     table = pd.concat([blank, years[years.season < 2022]])
     assert recapture.forecast(table, as_of=8, **QUICK).learnt_from == [2020]
+
+
+def test_a_stratum_that_several_seasons_have_is_not_guessed(years):
+    with pytest.raises(InputError, match="Several seasons have a stratum"):
+        recapture.forecast(years, as_of="5.0", **QUICK)

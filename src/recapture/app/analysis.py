@@ -81,7 +81,7 @@ class Analysis:
             if any(map(is_range, labels)) and self.reading.seasons:
                 survey = Survey(self.reading.seasons)
                 with suppress(InputError):  # The fit will say what is wrong.
-                    spelt[name] = [survey.labels[position] for position in survey.dropped(labels)]
+                    spelt[name] = [survey.labels[position] for position in survey.unambiguous(labels)]
         return replace(self, chosen=replace(self.chosen, **spelt))
 
     @cached_property

@@ -151,7 +151,9 @@ def _chosen(seasons: Sequence["Season"], given: ClassicalOptions) -> list["Seaso
         survey = Survey((seasons[survey.season_number(given.season)],))
     if len(survey.seasons) > 1 and (given.pool or given.pool_releases or given.pool_recoveries):
         raise InputError("Strata are pooled in one season at a time. Choose it with --season.")
-    return list(survey.without(survey.dropped(given.drop_marks), survey.dropped(given.drop_catch)).seasons)
+    return list(
+        survey.without(survey.unambiguous(given.drop_marks), survey.unambiguous(given.drop_catch)).seasons
+    )
 
 
 def _refuse_idle(

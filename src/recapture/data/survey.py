@@ -163,7 +163,7 @@ class Survey:
             return self.positions(label)
         return [at for span in self.ranges(label).values() for at in range(span.start, span.stop)]
 
-    def dropped(self, labels: Iterable[str]) -> list[int]:
+    def unambiguous(self, labels: Iterable[str]) -> list[int]:
         """The positions of these strata and ranges, each of which must be in one season."""
         found = {label: self.covered(label) for label in labels}
         for label, positions in found.items():

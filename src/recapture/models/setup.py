@@ -48,7 +48,7 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
             survey = survey.reaching(label, before)
     released = {season.name: np.nan_to_num(season.marked) for season in survey.seasons}
     marks, catch = (
-        survey.dropped(in_season(label, options) for label in labels)
+        survey.unambiguous(in_season(label, options) for label in labels)
         for labels in (options.drop_marks, options.drop_catch)
     )
     # Dropping a catch leaves its trial in, so it must not matter whether the cell was emptied as well.

@@ -161,7 +161,7 @@ def _known_then(
         bare = as_of.isdecimal() and len(table) > 1
         label = f"{table[number].name}:{as_of}" if bare else as_of
         survey = survey.reaching(label)  # The trap may have been out since the table's last row.
-        position = survey.positions(label)[0]
+        (position,) = survey.unambiguous([label])
         if (found := int(survey.season_of[position])) != number and options.season is not None:
             raise InputError(f"--as-of {as_of} is in season {table[found].name}, not in {options.season}.")
         number, elapsed = found, position - int(survey.starts[found]) + 1
