@@ -23,7 +23,7 @@ def server(tmp_path_factory):
     """`recapture app` on a free port, with a temporary folder of its own."""
     scratch = tmp_path_factory.mktemp("server")
     arguments = [sys.executable, "-m", "recapture", "app", "--no-browser"]
-    environment = os.environ | {"TMPDIR": str(scratch), "OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | {"TMPDIR": str(scratch)}
     terminal = tmp_path_factory.mktemp("terminal") / "errors.txt"
     with (
         terminal.open("w") as errors,

@@ -16,11 +16,12 @@ from recapture.logs.dates import ask_about_starts, check_strays, within
 from recapture.logs.groups import classes_by_length, classes_in, grouping_columns
 from recapture.logs.hauls import OUTSIDE, Hauls
 from recapture.logs.kinds import Events, ask_which_fish, fish_events, flagged_visits, is_of_visit, kind_of
-from recapture.logs.log import Log, combined, first_rows
+from recapture.logs.log import Log
 from recapture.logs.operation import Operation
 from recapture.logs.places import place_of
 from recapture.logs.remarks import is_remarks, noted_dead
 from recapture.logs.repeats import drop_repeated_fish, drop_repeated_visits
+from recapture.logs.rows import combined, first_rows
 from recapture.logs.sharing import Sharing
 from recapture.logs.totals import drop_totals
 from recapture.logs.visit_columns import read_operation

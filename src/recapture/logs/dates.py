@@ -8,8 +8,9 @@ import numpy as np
 
 from recapture.grammar import listed
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Log, Mask, combined
+from recapture.logs.log import Log
 from recapture.logs.places import place_of
+from recapture.logs.rows import Mask, combined
 from recapture.logs.visits import Span
 from recapture.notices import Remedy, Setting, remedy
 from recapture.season.table.vocabulary import speaks_of

@@ -10,7 +10,8 @@ import numpy as np
 from recapture.errors import InputError
 from recapture.grammar import listed
 from recapture.logs.conditions import measured
-from recapture.logs.log import Log, Numbers, combined, first_rows
+from recapture.logs.log import Log
+from recapture.logs.rows import Numbers, combined, first_rows
 from recapture.logs.vocabulary import blank_is_no
 from recapture.season.table.names import is_known
 from recapture.tables.values import date_readings, key_of

@@ -14,9 +14,10 @@ from recapture.errors import InputError
 from recapture.grammar import listed, number_of
 from recapture.logs.dates import within
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Log, Mask, Numbers, combined, first_rows
+from recapture.logs.log import Log
 from recapture.logs.operation import Operation
 from recapture.logs.places import place_of, site_of
+from recapture.logs.rows import Mask, Numbers, combined, first_rows
 from recapture.logs.visits import SEASON_BREAK, Span, Visit
 
 OUTSIDE = "outside the season"

@@ -9,8 +9,9 @@ from recapture.grammar import listed
 from recapture.logs import vocabulary as words
 from recapture.logs.conditions import holds_counts
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Log, Mask, Numbers, combined
+from recapture.logs.log import Log
 from recapture.logs.remarks import ask_about_other_fish, is_remarks, saying
+from recapture.logs.rows import Mask, Numbers, combined
 from recapture.logs.vocabulary import fish_event, is_one_of, visit_meaning
 from recapture.notices import Remedy, Setting, remedy
 from recapture.season.table.vocabulary import DEAD, NOT_FISHING, SPECIES, speaks_of

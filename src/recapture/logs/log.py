@@ -1,4 +1,4 @@
-"""One log, from one file or several: its columns, and what became of each row."""
+"""One log, from one file or several: its columns, and what they hold."""
 
 from collections.abc import Callable, Sequence
 from copy import copy
@@ -14,25 +14,22 @@ from recapture.grammar import listed
 from recapture.logs.columns import named_by_user, roles_in, shape_in, with_whole_dates
 from recapture.logs.corrections import corrected
 from recapture.logs.inquiry import Inquiry, key_for
+from recapture.logs.ledger import Ledger
+from recapture.logs.rows import Days, Mask, Numbers, Rows
 from recapture.logs.vocabulary import UNRECORDED
-from recapture.notices import Phrase, Place, Setting, remedy
+from recapture.notices import Phrase, Setting, remedy
 from recapture.options.importing import ImportOptions
 from recapture.tables.content import Shape, folded
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import Broken, Cell, as_text, is_missing, key_of
-
-Mask = NDArray[np.bool_]
-Numbers = NDArray[np.integer[Any]]
-Days = NDArray[np.datetime64]
-Rows = Mask | Numbers | list[int]
 
 _UNREADABLE = frozenset({"not_a_date", "not_a_number", "not_a_count", "broken_cell"})
 _MOST_UNREADABLE = 12  # spellings in a column; more show that it is the wrong column
 _NO_DAY = np.datetime64("NaT", "D")
 
 
-class Log:
-    """A row is known by its position among all the rows of data. It is used unless it is set aside.
+class Log(Ledger):
+    """The files' columns, joined end to end. Each is read once, when it is first asked for.
 
     Attributes
     ----------
@@ -40,8 +37,6 @@ class Log:
         The column that has each role.
     heeded
         The columns that were used.
-    elsewhere
-        The rows that belong to a site that was not chosen.
     unreadable
         The rows with a cell that was asked about, and read as blank.
     plus_share
@@ -54,40 +49,29 @@ class Log:
         self.inquiry = inquiry
         self.named = named_by_user(name, options)
         self.roles: dict[str, str] = {}
-        self.sheets: list[Sheet] = []
         self.corrections: set[str] = set()
         self._spellings: dict[str, dict[int, str]] = {}  # each column's name in each file
-        for sheet in sheets:
-            self._add(sheet)
+        super().__init__([self._added(number, sheet) for number, sheet in enumerate(sheets)])
         for yours in self.named.values():
             if yours.casefold() not in ("", "none") and not any(sheet.matches(yours) for sheet in sheets):
                 sheets[0].named(yours)
-        self._starts = np.cumsum([0, *map(len, sheets)])
         self.heeded: set[str] = set()
-        self.used: Mask = np.ones(len(self), dtype=bool)
-        self.elsewhere: Mask = ~self.used
         self.unreadable: Mask = ~self.used
-        self.fish: Floats | None = None
         self.plus_share: Floats | None = None
-        self._reasons = {"": 0}
-        self._reason = np.zeros(len(self), dtype=np.int16)
         self._read: dict[tuple[str, str], Any] = {}
 
-    def _add(self, sheet: Sheet) -> None:
-        number = len(self.sheets)
+    def _added(self, number: int, sheet: Sheet) -> Sheet:
+        """Note a file's columns, and give it back corrected."""
         sheet = with_whole_dates(self.name, sheet)
         roles = roles_in(self.name, sheet, self.named, self.inquiry)
         sheet, made = corrected(sheet, self.name, number, roles, self.options, self.inquiry)
-        self.sheets.append(sheet)
         self.corrections |= made
         ours = {name: self.roles.setdefault(role, name) for role, name in roles.items()}
         earlier = {key_of(name): name for name in self._spellings}
         for name in sheet.columns:
             merged = ours.get(name) or earlier.get(key_of(name), name)
             self._spellings.setdefault(merged, {}).setdefault(number, name)
-
-    def __len__(self) -> int:
-        return int(self._starts[-1])
+        return sheet
 
     @property
     def columns(self) -> list[str]:
@@ -288,39 +272,6 @@ class Log:
                 sheet = sheet.with_cells(name, alike.tolist(), None)
         return read(self.sheets[number], name)
 
-    def set_aside(self, rows: Rows, reason: str) -> None:
-        """A row keeps the first reason for which it was set aside."""
-        self.remark(rows, reason)
-        self.used[rows] = False
-
-    def remark(self, rows: Rows, remark: str) -> None:
-        code = self._reasons.setdefault(remark, len(self._reasons))
-        positions = np.flatnonzero(rows) if np.asarray(rows).dtype == bool else np.asarray(rows, dtype=int)
-        self._reason[positions[self.used[positions]]] = code
-
-    def reason(self, position: int) -> str:
-        return list(self._reasons)[int(self._reason[position])]
-
-    def fish_in(self, rows: Rows) -> float:
-        return 0.0 if self.fish is None else float(np.nansum(self.fish[rows]))
-
-    def file_of_rows(self) -> Numbers:
-        return np.repeat(np.arange(len(self.sheets), dtype=np.int16), np.diff(self._starts))
-
-    def _locate(self, rows: Rows | int) -> tuple[int, int]:
-        """The file that holds the first of these rows, and that row's number in it."""
-        chosen = np.atleast_1d(rows)
-        position = int(chosen.argmax() if chosen.dtype == bool else chosen[0])
-        number = int(np.searchsorted(self._starts, position, side="right")) - 1
-        return number, int(self.sheets[number].rows[position - self._starts[number]])
-
-    def place(self, rows: Rows | int | None = None, column: str | None = None) -> Place:
-        """Where the first of these rows is."""
-        if rows is None:
-            return Place(self.sheets[0].source, None, column)
-        number, row = self._locate(rows)
-        return Place(self.sheets[number].source, row, column)
-
     def cell(self, rows: Rows | int, column: str | None = None) -> str:
         """The first of these rows as `correct` names it."""
         number, row = self._locate(rows)
@@ -330,33 +281,6 @@ class Log:
     def how_to_correct(self, rows: Rows | int, column: str | None = None) -> Phrase:
         value = "DATE" if column in (None, self.roles.get("date")) else "VALUE"
         return " A slip can be mended with " + Setting("correct", f"{self.cell(rows, column)}={value}") + "."
-
-    def account(self) -> pd.DataFrame:
-        """A row for each row of each file, titles and totals included."""
-        reasons = dict(self._reasons)
-        parts = []
-        for number, sheet in enumerate(self.sheets):
-            own = slice(*self._starts[number : number + 2])
-            fish = np.nan if self.fish is None else self.fish[own]
-            data = {
-                "row": sheet.row_numbers,
-                "used": self.used[own],
-                "reason": self._reason[own],
-                "fish": fish,
-            }
-            part = pd.DataFrame(data)
-            if sheet.skipped:
-                why = [
-                    reasons.setdefault(f"not data: {what}", len(reasons)) for what in sheet.skipped.values()
-                ]
-                skipped = pd.DataFrame({"row": list(sheet.skipped), "used": False, "reason": why})
-                part = pd.concat([part, skipped]).sort_values("row")
-            parts.append(part.assign(file=np.int16(number)))
-        account = pd.concat(parts, ignore_index=True)
-        files, names = pd.factorize(pd.Index([sheet.source for sheet in self.sheets]))
-        account["file"] = pd.Categorical.from_codes(files[account["file"]], names)
-        account["reason"] = pd.Categorical.from_codes(account["reason"].to_numpy(), pd.Index(list(reasons)))
-        return account
 
 
 def _label(cell: Cell) -> str | None:
@@ -371,28 +295,3 @@ def _recoded(code: str, new: dict[str, str]) -> str:
 
 def _blank_if_na(text: str) -> str:
     return "" if folded(text) == "na" else folded(text)
-
-
-def combined(*keys: NDArray[Any]) -> Numbers:
-    """A number from 0 for each combination of the keys' values, in order of first appearance."""
-    together = np.zeros(len(keys[0]), dtype=np.int64)
-    room = 1
-    for key in keys:
-        if key.dtype.kind in "bi" and key.dtype.itemsize <= 4 and len(key):
-            codes = key.astype(np.int64) - int(key.min())
-        elif key.dtype == "datetime64[D]" and len(key) and not np.isnat(key).any():
-            codes = (key - key.min()).view(np.int64)
-        else:
-            codes = pd.factorize(key.view(np.int64) if key.dtype.kind == "M" else key)[0] + 1
-        size = int(codes.max(initial=0)) + 1
-        if room * size > 2**62:
-            together = pd.factorize(together)[0]
-            room = len(together)
-        together = together * size + codes
-        room *= size
-    return pd.factorize(together)[0]
-
-
-def first_rows(groups: Numbers) -> Numbers:
-    """The first row of each group, where groups are numbered in order of first appearance."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))

@@ -9,7 +9,8 @@ from recapture.arrays import Floats
 from recapture.grammar import number_of
 from recapture.logs import vocabulary as words
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Log, Mask
+from recapture.logs.log import Log
+from recapture.logs.rows import Mask
 
 FEW_VALUES = 12
 _MEANINGS = {

@@ -9,7 +9,8 @@ import pandas as pd
 from recapture.grammar import listed
 from recapture.logs.conditions import FAILS, Condition, keep, named_in, site_key
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Log, combined
+from recapture.logs.log import Log
+from recapture.logs.rows import combined
 from recapture.logs.vocabulary import BOOKKEEPING, visit_meaning
 from recapture.notices import remedy
 from recapture.season.table.vocabulary import speaks_of

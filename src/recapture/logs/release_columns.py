@@ -9,8 +9,9 @@ from recapture.grammar import listed, number_of
 from recapture.logs import vocabulary as words
 from recapture.logs.inquiry import key_for
 from recapture.logs.kinds import kind_of
-from recapture.logs.log import Log, Mask
+from recapture.logs.log import Log
 from recapture.logs.remarks import is_remarks, saying
+from recapture.logs.rows import Mask
 from recapture.logs.vocabulary import is_one_of
 from recapture.notices import remedy
 from recapture.season.table.evidence import missing_recaptures

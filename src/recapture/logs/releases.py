@@ -13,8 +13,9 @@ from recapture.logs import vocabulary as words
 from recapture.logs.amounts import numbers_in
 from recapture.logs.counts import fish_of, with_further_recaptures
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Log, Mask, combined, first_rows
+from recapture.logs.log import Log
 from recapture.logs.places import site_of
+from recapture.logs.rows import Mask, combined, first_rows
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import DEAD, speaks_of
 from recapture.tables.content import is_surroundings

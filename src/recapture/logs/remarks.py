@@ -2,7 +2,8 @@
 
 from recapture.grammar import number_of
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Log, Mask
+from recapture.logs.log import Log
+from recapture.logs.rows import Mask
 from recapture.season.table.vocabulary import DEAD, speaks_of
 from recapture.tables.content import YES, is_surroundings, words_of
 

@@ -6,7 +6,8 @@ import pandas as pd
 from recapture.grammar import number_of
 from recapture.logs import vocabulary as words
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Log, Mask, Numbers, combined, first_rows
+from recapture.logs.log import Log
+from recapture.logs.rows import Mask, Numbers, combined, first_rows
 from recapture.season.table.vocabulary import speaks_of
 
 _CHOICES = {"once": "Count each once", "all": "Count them all"}

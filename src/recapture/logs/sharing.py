@@ -10,7 +10,8 @@ from recapture.grammar import listed
 from recapture.logs.conditions import FAILS, MEETS, UNKNOWN, Condition, Verdicts
 from recapture.logs.groups import NO_GROUP, NO_SAMPLE, UNASSIGNED, Classes, group_name
 from recapture.logs.hauls import Hauls
-from recapture.logs.log import Log, Mask, Numbers, combined, first_rows
+from recapture.logs.log import Log
+from recapture.logs.rows import Mask, Numbers, combined, first_rows
 from recapture.logs.vocabulary import ORIGIN
 from recapture.notices import remedy
 from recapture.season.table.vocabulary import speaks_of

@@ -5,8 +5,9 @@ import numpy as np
 from recapture.arrays import Floats
 from recapture.logs import vocabulary as words
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Days, Log, Numbers, combined
+from recapture.logs.log import Log
 from recapture.logs.places import place_of
+from recapture.logs.rows import Days, Numbers, combined
 from recapture.logs.vocabulary import is_one_of
 
 _MOST_CODES = 80

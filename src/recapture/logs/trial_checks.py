@@ -11,9 +11,9 @@ from recapture.grammar import listed, number_of
 from recapture.logs.conditions import named_in
 from recapture.logs.inquiry import key_for
 from recapture.logs.joining import LONGEST_TRAVEL
-from recapture.logs.log import Mask
 from recapture.logs.release_columns import ask_about_recaptures, weigh_by_recaptures
 from recapture.logs.releases import Recapture, Trial
+from recapture.logs.rows import Mask
 from recapture.logs.trials import Trials
 from recapture.notices import Setting, remedy
 from recapture.season.table.evidence import TELLING_RECAPTURES

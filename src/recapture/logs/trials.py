@@ -14,10 +14,11 @@ from recapture.logs.counts import fish_of, possible_counts, possible_recaptures,
 from recapture.logs.dates import require_dates
 from recapture.logs.joining import Join, by_day, credit_daily_recaptures
 from recapture.logs.kinds import Events, kind_of
-from recapture.logs.log import Log, Mask
+from recapture.logs.log import Log
 from recapture.logs.release_columns import RELEASE_PLACE, drop_void_trials
 from recapture.logs.releases import Recapture, Trial, marked_in, recaptures_beside, recaptures_in, releases_in
 from recapture.logs.repeats import drop_repeated_fish
+from recapture.logs.rows import Mask
 from recapture.logs.totals import drop_bare_totals
 from recapture.logs.visits import Span
 from recapture.logs.vocabulary import is_one_of

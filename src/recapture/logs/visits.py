@@ -8,9 +8,10 @@ import numpy as np
 
 from recapture.grammar import listed, number_of
 from recapture.logs.inquiry import key_for
-from recapture.logs.log import Log, Mask, combined
+from recapture.logs.log import Log
 from recapture.logs.operation import Operation
 from recapture.logs.places import place_of, site_of
+from recapture.logs.rows import Mask, combined
 from recapture.notices import Remedy, Setting, remedy
 
 Span = tuple[date, date]
