@@ -44,7 +44,12 @@ def test_from_the_knights_landing_export_to_a_report(new_tab, shared, way, width
     user.open(shared / "data/raw/knights_landing.zip")
     tab.reaches("problem")
     assert not re.search("--|recapture-upload", tab["#messages"].inner_text())
-    for answer in ("Count 'chinook salmon'", "Count 'natural'", "Set them aside"):
+    for answer in (
+        "Count 'chinook salmon'",
+        "Count 'natural'",
+        "Set them aside",
+        "Leave out the 'hatchery' trials",
+    ):
         user.press(tab.button(answer))
         expect(tab.page.get_by_role("button", name=answer, exact=True)).to_have_count(0)
     expect(tab["#account"]).to_contain_text("Set aside")

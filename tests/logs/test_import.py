@@ -38,7 +38,8 @@ def test_mill_creek_in_one_command(raw, command, tmp_path):
     assert done.status == 0
     (season,) = read_seasons(out)
     assert season.catch["unmarked"][season.counted].sum() == 875
-    assert season.effort.sum() * 7 == pytest.approx(90, abs=0.001)
+    # Of 90 visits, one found the trap stuck and one jammed.
+    assert season.effort.sum() * 7 == pytest.approx(89, abs=0.001)
     assert (season.marked.sum(), season.recaptured.sum()) == (1200, 31 + 50 + 4 + 13)
     assert pd.read_csv(account)["log"].value_counts().to_dict() == {
         "catch": 1475,

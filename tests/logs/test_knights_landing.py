@@ -8,7 +8,8 @@ import pytest
 
 from recapture import import_logs, read_seasons
 
-WILD = ["commonName=Chinook salmon", "fishOrigin=Natural"]
+WILD = ["commonName=Chinook salmon", "fishOrigin=Natural", "releases.markedFishOrigin!=Hatchery"]
+STOPPED = "Trap stopped functioning"
 
 
 @pytest.fixture(scope="module")
@@ -39,12 +40,15 @@ def season_of(times):
 
 def test_one_round_of_answers(command, export, tmp_path):
     questions = command("import", export, "--group-by", "run", "--json").json["questions"]
-    assert [question["column"] for question in questions] == ["commonName", "fishOrigin", "releaseID"]
+    columns = [question["column"] for question in questions]
+    assert columns == ["commonName", "fishOrigin", "releaseID", "markedFishOrigin"]
     answers = [word for question in questions for word in shlex.split(question["answers"][0]["options"])]
     assert command("import", export, "--group-by", "run", *answers, "--out", tmp_path / "t.csv").status == 0
     seasons = read_seasons(tmp_path / "t.csv")
     assert list(seasons[-1].catch) == ["fall", "late_fall", "spring", "winter"]
     assert any("stopped functioning" in decision for decision in seasons[-1].decisions)
+    logs = [season.trial_log for season in seasons if season.trial_log]
+    assert {origin for log in logs for origin in log.covariates.get("origin", ())} <= {"natural", None}
 
 
 def test_catch(raw, imported):
@@ -57,7 +61,7 @@ def test_catch(raw, imported):
 
 
 def test_hours(raw, imported):
-    """By the export's own start and end of each set, with a day for those of over a week."""
+    """By the export's own start and end of each set: a day if over a week, and half if it stopped."""
     sets = raw["trap"].query(
         "visitType in ['Continue trapping', 'Unplanned restart', 'End trapping'] and includeCatch == 'Yes'"
         " and fishProcessed in ['Processed fish', 'No fish were caught']"
@@ -66,7 +70,10 @@ def test_hours(raw, imported):
     hours = (pd.to_datetime(sets["trap_end_date"]) - pd.to_datetime(sets["trap_start_date"])) / pd.Timedelta(
         "1h"
     )
-    theirs = hours.where(hours.between(0, 174), 24).groupby(season_of(sets["visitTime"])).sum()
+    hours = hours.where(hours.between(0, 174), 24)
+    theirs = (
+        hours.mask(sets["trapFunctioning"] == STOPPED, hours / 2).groupby(season_of(sets["visitTime"])).sum()
+    )
     table = imported.table
     ours = (table["effort"] * table["gear"] * 2 * 168).groupby(table["season"]).sum()
     assert ours.sum() == pytest.approx(theirs.sum(), rel=0.001)
@@ -74,10 +81,28 @@ def test_hours(raw, imported):
     assert (ours - theirs).abs().max() <= 4 * 24 + 4
 
 
+def test_a_stopped_cone_catches_half_as_much_as_its_running_twin(raw):
+    """The ground for counting a stop as half the time."""
+    fish = raw["catch"].query("commonName == 'Chinook salmon'").groupby("trapVisitID")["n"].sum()
+    checks = raw["trap"].query(
+        "visitType in ['Continue trapping', 'Unplanned restart', 'End trapping'] and includeCatch == 'Yes'"
+    )
+    checks = checks.assign(fish=checks["trapVisitID"].map(fish).fillna(0), hour=checks["visitTime"].str[:13])
+    stopped = checks[checks["trapFunctioning"] == STOPPED]
+    running = checks[checks["trapFunctioning"] == "Trap functioning normally"]
+    pairs = stopped.merge(running, on="hour").query("subSiteName_x != subSiteName_y")
+    assert len(pairs) > 950
+    assert pairs["fish_x"].sum() / pairs["fish_y"].sum() == pytest.approx(0.5, abs=0.03)
+
+
 def test_releases_and_recaptures(raw, imported):
     # The trap was pulled on the evening of release 262.
     releases = raw["release"].query("IncludeInAnalysis == 'Yes' and releaseID != 262").set_index("releaseID")
-    back = raw["recapture"].drop_duplicates("catchRawID").groupby("releaseID")["n"].sum()
+    releases = releases.query("markedFishOrigin != 'Hatchery'")
+    # One recapture of release 616 is from a visit that the programme left out.
+    left_out = raw["trap"].query("includeCatch == 'No'")["trapVisitID"]
+    counted = raw["recapture"][~raw["recapture"]["trapVisitID"].isin(left_out)]
+    back = counted.drop_duplicates("catchRawID").groupby("releaseID")["n"].sum()
     theirs = releases.assign(back=back).fillna({"back": 0}).sort_values("releaseTime")
     assert (
         imported.trials[["marked", "recaptured"]].to_numpy().tolist()

@@ -157,7 +157,7 @@ def read_amount(operation: Operation, name: str) -> bool:
         stops = operation.fishing & ~log.holds(name, "")
         if speaks_of(words.STOPPED, name) and 0 < stops.sum() < operation.fishing.sum() / 2:
             problem = f"The trap seems to have stopped before {number_of(stops.sum(), 'visit')}."
-            operation.ask(name, "stopped", stops, problem, ["fished", "half", "off"])
+            operation.ask(name, "stopped", stops, problem, ["half", "fished", "off"])
         return True
     values = log.hours(name) if shape == "times" else numbers_in(log, name)
     if unit in _HOURS_IN and not np.isnan(operation.hours).all():

@@ -22,7 +22,8 @@ from recapture.logs.single_trials import daily_flows, flows_met, trial_table
 from recapture.logs.strata import Strata, season_start
 from recapture.logs.tally import Tally
 from recapture.logs.trial_checks import check_counts, check_dates, require_own_dates
-from recapture.logs.trials import Trials
+from recapture.logs.trials import Pairs, Trials
+from recapture.logs.unseen import drop_unseen
 from recapture.logs.visits import Span
 from recapture.notices import Notice, Setting
 from recapture.options.importing import ImportOptions
@@ -57,6 +58,7 @@ class Assembly:
         # Without lags, a trial measures the first night after its release.
         self.shift = int(bool(catch) and not options.lags)
         self.watched: set[Trial] = set()
+        self.unseen: Pairs = []
 
     def _within(self, nights: Nights) -> Nights:
         return {key: night for key, night in nights.items() if self._is_within(key[1])}
@@ -91,7 +93,7 @@ class Assembly:
         if not self.options.start and not self.fished:
             strata.origin = min(day for _, day in days)
         tally = Tally(strata, days)
-        passage = Passage(self.watched, self.all_fished, bool(trials and trials.own_dates))
+        passage = Passage(self.watched, self.all_fished, bool(trials and trials.own_dates), self.unseen)
         singles = self._add_trials(tally, passage)
         groups = self._add_catch(tally)
         if "gauge" in self.logs:
@@ -118,10 +120,15 @@ class Assembly:
         drop_unfished(trials, watched, self.all_fished)
         check_dates(trials)
         check_counts(trials)
-        self.watched = set(watched) & set(trials.all)
         if self.options.lags:
             require_own_dates(trials)
-            self._drop_unseen(trials, strata)
+            # The model expects no recapture after the table ends.
+            trials.drop_recaptures(
+                lambda _, found: found.day and found.day > self.span[1], "dated outside the season"
+            )
+        if self.catch:
+            self.unseen = drop_unseen(trials, set(watched), self.catch)
+        self.watched = set(watched) & set(trials.all)
         if self.catch and (alone := [trial for trial in trials.all if trial not in self.watched]):
             self.inquiry.decide(
                 "trials_alone",
@@ -131,34 +138,6 @@ class Assembly:
         if not trials.all:
             self.inquiry.warn("no_trials", "No trial is left. The account says why.")
         trials.close()
-
-    def _drop_unseen(self, trials: Trials, strata: Strata) -> None:
-        """With lags, the model expects no recapture after the table ends, or while the trap is out."""
-        trials.drop_recaptures(
-            lambda _, found: found.day and found.day > self.span[1], "dated outside the season"
-        )
-        fished = set(map(strata.of, self.fished))
-
-        def is_unseen(trial: Trial, found: object) -> bool:
-            day = getattr(found, "day", None)
-            return bool(day and trial in self.watched and strata.of((trial.site, day)) not in fished)
-
-        if unseen := [pair for pair in trials.recaptures_that(is_unseen) if pair[1].count]:
-            days = listed(sorted({found.day for _, found in unseen if found.day}), 4)
-            choice = self.inquiry.ask(
-                "idle_catch",
-                "recaptures.not-fished",
-                f"There are recaptures on {days}, when the trap is not counted as fishing.",
-                trials.back.place(unseen[0][1].row),
-                {
-                    "aside": "Set them aside: the model allows for those nights",
-                    "trials": "Set their trials aside",
-                },
-                fish=sum(found.count for _, found in unseen),
-            )
-            if choice == "trials":
-                trials.drop([trial for trial, _ in unseen], "recaptured on a day not fished")
-        trials.drop_recaptures(is_unseen, "dated on a day not fished")
 
     def _check_trial_options(self) -> None:
         for name in sorted(self.options.changed().keys() & {"lags", "recapture_days", "trial_nights"}):

@@ -35,9 +35,14 @@ _FEW_UNKNOWN = 0.05  # of the marks, or of the recaptures
 
 @dataclass(frozen=True)
 class Catch:
-    """The visits, the fish of each night, and the rows of the catch log that belong to trials."""
+    """The visits, the fish of each night, and the rows of the catch log that belong to trials.
+
+    `visits` are those that fished, and `left_out` those that were set aside. Their rows are in `visit_log`.
+    """
 
     visits: list[Visit]
+    left_out: list[Visit]
+    visit_log: Log
     fish: Fish
     events: Events
 
@@ -80,7 +85,9 @@ def read_catch(logs: dict[str, Log], where: dict[str, list[Condition]], span: Sp
     sharing = Sharing(hauls, tests, classes)
     if had_rows and not catch.used.any() and not catch.inquiry.questions:
         raise InputError("No row meets all the conditions.", catch.sheets[0].source)
-    return Catch([visit for visit in hauls.all if visit.length], _by_night(hauls, sharing), events)
+    fished = [visit for visit in hauls.all if visit.length]
+    left_out = [visit for visit in hauls.all if visit.is_left_out and not visit.length]
+    return Catch(fished, left_out, hauls.log, _by_night(hauls, sharing), events)
 
 
 def _of_trials(logs: dict[str, Log], events: Events, tests: dict[Condition, Verdicts]) -> Events:

@@ -141,7 +141,12 @@ class Hauls:
                 log.set_aside([visit.row], f"another visit that day {log.reason(row)}")
                 visit.length = 0
         for reason, numbers in hauls.items():
-            self.catch.set_aside(self.catch_of(numbers), f"its visit is set aside: {reason}")
+            self._leave_out(numbers, f"its visit is set aside: {reason}")
+
+    def _leave_out(self, hauls: list[int] | Numbers, reason: str) -> None:
+        self.catch.set_aside(self.catch_of(hauls), reason)
+        for visit in (visit for haul in hauls for visit in self.visits[int(haul)]):
+            visit.is_left_out = True
 
     def _ask_about_orphans(self) -> None:
         catch = self.catch
@@ -195,7 +200,7 @@ class Hauls:
             else:
                 choice = "aside"
             if choice == "aside":
-                self.catch.set_aside(self.catch_of(hauls), "the trap was not fishing")
+                self._leave_out(hauls, "the trap was not fishing")
             for visit in first if choice == "fished" else ():
                 visit.length, visit.days, visit.gear = 1, 1.0, visit.gear or 1.0
 
@@ -211,7 +216,7 @@ class Hauls:
             self.log.remark([visit.row] if visit.row >= 0 else [], "fished, but its catch is not known")
 
     def take_as_unfished(self, hauls: Numbers) -> None:
-        self.catch.set_aside(self.catch_of(hauls), "the trap was not fishing")
+        self._leave_out(hauls, "the trap was not fishing")
         for visit in (visit for haul in hauls for visit in self.visits[int(haul)]):
             visit.length = 0
             self.log.remark([visit.row] if visit.row >= 0 else [], "not fished")

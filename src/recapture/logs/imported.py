@@ -22,7 +22,8 @@ class Imported:
     table
         A row for each stratum, ready for `recapture.fit`. It carries the groups, trials and decisions.
     trials
-        A row for each trial, with the share of its marks' passage that was fished as `effort`.
+        A row for each trial, with the share of its marks' passage that was fished as `effort`,
+        and its `origin` if the logs give it.
     account
         A row for each row of each log: `log`, `file`, `row` (as a spreadsheet numbers it), `used`, `reason`
         and `fish`.

@@ -7,7 +7,9 @@ from itertools import groupby
 
 from recapture.grammar import listed
 from recapture.logs.log import Log
+from recapture.logs.places import ELSEWHERE
 from recapture.logs.releases import Recapture, Trial
+from recapture.logs.rows import Mask
 from recapture.logs.visits import Span
 from recapture.notices import Setting
 
@@ -77,19 +79,27 @@ def _credit_to_day_before(trials: list[Trial]) -> None:
 
 
 class Join:
-    """`is_guessed` says that some recaptures went to the latest of several possible releases."""
+    """`is_guessed` says that some recaptures went to the latest of several possible releases.
 
-    def __init__(self, trials: list[Trial], log: Log, role: str | None, span: Span, is_daily: bool) -> None:
+    An `unplaced` recapture may belong to any site's release.
+    """
+
+    def __init__(
+        self, trials: list[Trial], log: Log, role: str | None, span: Span, is_daily: bool, unplaced: Mask
+    ) -> None:
         self.trials = trials
         self.log = log
         self.role = role
         self.span = span
         self.is_daily = is_daily
+        self.unplaced = unplaced
         self.is_guessed = False
-        self._candidates: dict[str, list[Trial]] = defaultdict(list)
+        self._window = log.options.recapture_days or _RIVAL_DAYS
+        self._candidates: dict[str, dict[str, list[Trial]]] = defaultdict(dict)  # by code, and then by site
         for trial in trials:
-            self._candidates[trial.code if role else trial.site].append(trial)
+            self._candidates[trial.code if role else ""].setdefault(trial.site, []).append(trial)
         self._rivals: list[tuple[Recapture, Trial, Trial]] = []
+        self._disputed: list[tuple[Recapture, list[Trial]]] = []
 
     def take(self, recaptures: list[Recapture]) -> list[tuple[Recapture, str]]:
         """Give each trial its recaptures. Those that are left come back, each with the reason."""
@@ -99,6 +109,7 @@ class Join:
                 trial.recaptures.append(found)
             else:
                 orphans.append(found)
+        self._ask_about_sites()
         self._ask_about_rivals()
         self._ask_about_orphans(orphans, len(recaptures))
         reason = f"{self.role} not among the releases" if self.role else "no release on or before its date"
@@ -107,9 +118,21 @@ class Join:
     def _release_of(self, found: Recapture) -> Trial | None:
         if self.role and not found.code:
             return None
-        trials = self._candidates.get(found.code if self.role else found.site, [])
-        if self.role and len(trials) > 1:
-            trials = [trial for trial in trials if trial.site == found.site] or trials
+        by_site = self._candidates.get(found.code if self.role else "", {})
+        if not self.unplaced[found.row] and (found.site in by_site or not self.role):
+            return self._release_among(by_site.get(found.site, []), found)
+        matches = [trial for trials in by_site.values() if (trial := self._release_among(trials, found))]
+        likely = [trial for trial in matches if self._is_recent(trial, found)] or matches
+        likely.sort(key=lambda trial: trial.site == ELSEWHERE)
+        if len(likely) > 1 and found.count:
+            self._disputed.append((found, likely))
+        return next(iter(likely), None)
+
+    def _is_recent(self, trial: Trial, found: Recapture) -> bool:
+        return bool(found.day and 0 <= (found.day - trial.day).days <= self._window)
+
+    def _release_among(self, trials: list[Trial], found: Recapture) -> Trial | None:
+        """Of one site's releases, in order of date."""
         if self.role and len(trials) == 1:
             return trials[0]
         if found.released:
@@ -118,13 +141,34 @@ class Join:
         if not found.day:
             return None
         end = bisect_right(trials, found.day, key=lambda trial: trial.day)
-        window = self.log.options.recapture_days or _RIVAL_DAYS
-        recent = [trial for trial in trials[max(end - 3, 0) : end] if (found.day - trial.day).days <= window]
+        recent = [trial for trial in trials[max(end - 3, 0) : end] if self._is_recent(trial, found)]
         if len(recent) > 1:
-            self._rivals.append((found, recent[-2], recent[-1]))
+            if recent[-1].site != ELSEWHERE:
+                self._rivals.append((found, recent[-2], recent[-1]))
             # The trap is emptied before that day's fish are released.
             return recent[-2] if recent[-1].day == found.day else recent[-1]
         return trials[end - 1] if end and (found.day - trials[end - 1].day).days <= LONGEST_TRAVEL else None
+
+    def _ask_about_sites(self) -> None:
+        disputed = [(found, trials) for found, trials in self._disputed if not all(t.aside for t in trials)]
+        if not disputed:
+            return
+        trials = [trial for _, likely in disputed for trial in likely if not trial.aside]
+        days = listed(sorted({trial.day for trial in trials}), 4)
+        choices = {"aside": "Set those trials aside"}
+        if not self.log.options.by_site:
+            choices["here"] = "They were all caught at the chosen site"
+        choice = self.log.inquiry.ask(
+            "which_site",
+            "recaptures.site",
+            f"Recaptures with no site may be from the releases of {days}, or from another site's.",
+            self.log.place(disputed[0][0].row),
+            choices,
+            fish=sum(found.count for found, _ in disputed if found.count > 0),
+            hint=" A column of sites would tell: " + Setting("column", "recaptures.site=NAME") + ".",
+        )
+        for trial in trials if choice == "aside" else ():
+            trial.aside = "its recaptures cannot be told from another site's"
 
     def _ask_about_rivals(self) -> None:
         if not self._rivals:
@@ -148,7 +192,7 @@ class Join:
 
     def _ask_about_orphans(self, orphans: list[Recapture], among: int) -> None:
         log = self.log
-        days = [trial.day for trial in self.trials]
+        days = sorted(trial.day for trial in self.trials)
         doubtful = [
             found
             for found in orphans

@@ -17,7 +17,7 @@ class Ledger:
     Attributes
     ----------
     elsewhere
-        The rows that belong to a site that was not chosen.
+        The rows that belong to a site or trap that was not chosen.
     fish
         The fish in each row, once they are known.
     """

@@ -37,6 +37,8 @@ class Log(Ledger):
         The column that has each role.
     heeded
         The columns that were used.
+    chosen_by
+        The roles, of site and trap, by which some rows are `elsewhere`.
     unreadable
         The rows with a cell that was asked about, and read as blank.
     plus_share
@@ -56,6 +58,7 @@ class Log(Ledger):
             if yours.casefold() not in ("", "none") and not any(sheet.matches(yours) for sheet in sheets):
                 sheets[0].named(yours)
         self.heeded: set[str] = set()
+        self.chosen_by: set[str] = set()
         self.unreadable: Mask = ~self.used
         self.plus_share: Floats | None = None
         self._read: dict[tuple[str, str], Any] = {}

@@ -16,7 +16,7 @@ FEW_VALUES = 12
 _MEANINGS = {
     "fished": "Count them as fished",
     "off": "Count them as not fished, and set any catch aside",
-    "half": "Count them as fished for half the time",
+    "half": "Count them as fished for half the time, unless the log gives the time lost",
     "half-cone": "Count them as fished with half the gear",
     "lost": "Take their catch as not counted",
     "set": "Take them as visits that only set the trap",
@@ -25,6 +25,7 @@ _MEANINGS = {
 }
 _LONGEST_DAY = 40  # hours between checks on two days in a row
 _PART_DAY = 18  # hours
+_CUT_SHORT = 0.85  # of the usual hours
 
 
 class Operation:
@@ -71,6 +72,16 @@ class Operation:
         is_net = is_timed & (_odd_hours(self.hours + lost, usual) < _odd_hours(self.hours, usual))
         self.share[is_net] = 1
         self.hours_lost[is_net] = 0
+
+    def allows_for_loss(self, rows: Mask) -> Mask:
+        """Of visits that lost some time, those whose hours or downtime already say how much."""
+        is_timed = self.fishing & ~np.isnan(self.hours)
+        usual = np.median(self.hours[is_timed & ~rows]) if (is_timed & ~rows).any() else 24
+        is_short = self.hours < _CUT_SHORT * usual
+        if 2 * is_short[rows].sum() > is_timed[rows].sum():  # This crew writes the hours up to the stop.
+            is_short = is_timed
+        allowed: Mask = rows & (is_short | (self.hours_lost > 0) | (self.share < 1))
+        return allowed
 
     def ask_about_summed_hours(self) -> None:
         """Daily visits of 48 hours are those of two traps."""
@@ -162,7 +173,7 @@ class Operation:
         rows = rows & log.used
         if not rows.any():
             return
-        others = ["fished", "off", "half"] if meaning in ("fished", "off") else ["fished"]
+        others = ["fished", "off", "half"] if meaning in ("fished", "off", "half") else ["fished"]
         choices = {word: _MEANINGS[word] for word in dict.fromkeys([meaning, *others])}
         if unless_caught:
             choices["off"] = "Count them as not fished"

@@ -11,11 +11,13 @@ from recapture.logs.conditions import FAILS, Condition, keep, named_in, site_key
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
 from recapture.logs.rows import combined
-from recapture.logs.vocabulary import BOOKKEEPING, visit_meaning
-from recapture.notices import remedy
+from recapture.logs.vocabulary import BOOKKEEPING, RELEASE_PLACE, is_one_of, visit_meaning
+from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import speaks_of
 from recapture.tables.content import NO, YES, is_surroundings
 from recapture.tables.values import key_of
+
+ELSEWHERE = "(elsewhere)"  # the site of a release that served none of those chosen
 
 _MOST_OFFERED = 12
 
@@ -120,7 +122,9 @@ def choose_places(logs: Mapping[str, Log], where: dict[str, list[Condition]]) ->
         own = [condition for condition in where[name] if condition.on_place(log)]
         where[name] = [condition for condition in where[name] if condition not in own]
         for condition in own:
-            log.elsewhere |= condition.verdicts(log) == FAILS
+            if (fails := condition.verdicts(log) == FAILS).any():
+                log.elsewhere |= fails
+                log.chosen_by.add("site" if condition.column_in(log) == log.roles.get("site") else "trap")
         keep(log, own, blank_fails=name not in ("catch", "recaptures"))
         for role in log.roles.keys() & {"site", "trap"}:
             log.heeded.add(log.roles[role])
@@ -130,6 +134,29 @@ def choose_places(logs: Mapping[str, Log], where: dict[str, list[Condition]]) ->
     for log in logs.values():
         _ask_if_mixed(log, logs)
     _ask_if_different(logs)
+    _ask_about_placeless_trials(logs, where)
+
+
+def _ask_about_placeless_trials(logs: Mapping[str, Log], where: Mapping[str, list[Condition]]) -> None:
+    """Where the catch is of one place among several, trials that name none may be of the others too."""
+    releases = logs.get("releases")
+    if not releases or releases.chosen_by or releases.options.by_site:
+        return
+    chosen_by = {role for name in logs.keys() & {"catch", "visits"} for role in logs[name].chosen_by}
+    is_told = "site" in releases.roles or any(is_one_of(RELEASE_PLACE, name) for name in releases.others)
+    is_picked = any(condition.log for condition in where["releases"])
+    if "site" in chosen_by and not (is_told or is_picked):
+        _ask_if_here(releases, "site", "These releases do not say which site they served.")
+    back = logs.get("recaptures") or (releases if "recaptured" in releases.roles else None)
+    if "trap" in chosen_by and back and "trap" not in {*back.roles, *releases.roles}:
+        _ask_if_here(back, "trap", "These recaptures do not say which trap caught them.")
+
+
+def _ask_if_here(log: Log, role: str, problem: str) -> None:
+    choices = {"here": f"They are all of the chosen {role}"}
+    column = Setting("column", f"{log.name}.{role}=NAME")
+    hint = " If some are of another, they need a column that tells: " + column + "."
+    log.inquiry.ask("which_site", key_for(log.name, role), problem, log.place(), choices, hint=hint)
 
 
 def _ask_about_blanks(log: Log, role: str) -> None:

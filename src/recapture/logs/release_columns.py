@@ -12,18 +12,18 @@ from recapture.logs.kinds import kind_of
 from recapture.logs.log import Log
 from recapture.logs.remarks import is_remarks, saying
 from recapture.logs.rows import Mask
-from recapture.logs.vocabulary import is_one_of
+from recapture.logs.vocabulary import RELEASE_PLACE, is_one_of
 from recapture.notices import remedy
 from recapture.season.table.evidence import missing_recaptures
 from recapture.season.table.vocabulary import DEAD, EXCLUDED, INCLUDED, NOT_FISHING, VOID, speaks_of
 from recapture.tables.content import NO, YES, is_surroundings
 
-RELEASE_PLACE = r"(release|rel) ?(sub ?)?(site|location|loc|point|place|station|reach)( name| id| code)?"
-
 _CHOICES = {"aside": "Set those trials aside", "use": "Use those trials"}
 _FEW_VALUES = 12
 _SAME_RATE = 2  # Places whose rates of recapture differ by less are taken to serve one trap.
 _SAME_FISH = 1.5  # the same, for fish of two origins
+_MANY_RECAPTURES = 100  # of each origin, which measure its rate to a tenth
+_SAME_FISH_IF_MANY = 1.2
 _OF_THE_FISH = rf"{words.TRAITS}|{words.ORIGIN}|{words.MARKS}|{DEAD}|colou?r|source|night|days|efficiency"
 
 
@@ -174,19 +174,31 @@ def _weigh_places(log: Log, name: str, codes: list[str], marked: Floats, recaptu
 
 
 def _weigh_origins(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> None:
-    """Hatchery fish may not be caught as wild ones are. There is no choosing if most origins are unknown."""
+    """Hatchery fish may not be caught as wild ones are."""
     if not words.blank_is_no("origin", codes):  # 'Marked' in the name does not make it a column of marks.
         codes = [code for code in codes if code]
     if len(codes) < 2:
         return
     ratio, each = _rates(log, name, codes, marked, recaptured)
     log.heeded.add(name)
-    place = log.place(column=name)
-    if ratio > 1 / _SAME_FISH:
-        log.inquiry.decide("which_trials", f"Trials with {each} are all used.", place)
-    elif marked[log.holds(name, *codes)].sum() > marked.sum() / 2:
-        _ask_which(log, name, codes, f"Trials used {each}.")
-    else:
-        problem = f"Trials with {each} differ, but all are used, as most marks have no origin recorded."
-        leave_out = [remedy(f"Leave out '{code}'", where=f"releases.{name}!={code}") for code in codes]
-        log.inquiry.warn("trial_origins", problem, *leave_out, place=place)
+    fewest = min(recaptured[log.holds(name, code)].sum() for code in codes)
+    if ratio > 1 / (_SAME_FISH_IF_MANY if fewest >= _MANY_RECAPTURES else _SAME_FISH):
+        log.inquiry.decide("which_trials", f"Trials with {each} are all used.", log.place(column=name))
+        return
+    codes.sort(key=lambda code: not speaks_of(words.HATCHERY, code))
+    log.inquiry.ask(
+        "which_trials",
+        key_for(log.name, name),
+        f"Trials used {each}. Which are unlike the fish that are counted?",
+        log.place(column=name),
+        {"all": "Use them all, as alike"},
+        fish=marked[log.holds(name, codes[0])].sum(),
+        others=[
+            remedy(f"Leave out the '{code or 'NA'}' trials", where=f"{log.name}.{name}!={code or 'NA'}")
+            for code in codes
+        ],
+    )
+
+
+def origin_column(log: Log) -> str | None:
+    return next((name for name in log.others if kind_of(log, name) == "origin"), None)

@@ -14,7 +14,7 @@ from recapture.logs.amounts import numbers_in
 from recapture.logs.counts import fish_of, with_further_recaptures
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
-from recapture.logs.places import site_of
+from recapture.logs.places import ELSEWHERE, site_of
 from recapture.logs.rows import Mask, combined, first_rows
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import DEAD, speaks_of
@@ -182,7 +182,8 @@ def releases_in(log: Log, rows: Mask, role: str | None, is_beside: bool) -> list
             log.set_aside(group[1:], "the same release again")
         elif is_one and len(group) > 1:
             group = _without_copies(log, group)
-        trials.append(Trial(days[first], total, group, sites[first], codes[first], aside))
+        site = ELSEWHERE if log.elsewhere[first] and not log.options.by_site else sites[first]
+        trials.append(Trial(days[first], total, group, site, codes[first], aside))
     return trials
 
 

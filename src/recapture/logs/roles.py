@@ -61,6 +61,7 @@ ROLES: dict[str, dict[str, tuple[str, ...]]] = {
         "mark": (_MARK,),
         "tag": (_TAG,),
         "release_date": (_RELEASE_DATE,),
+        "visit": _VISIT,
         "site": (rf"(recap|recapture|recovery|capture)(site|location|trap){_NAMED}", *_PLACES["site"]),
         "trap": _PLACES["trap"][:2],
     },

@@ -1,7 +1,7 @@
 """The trials as a table with a row for each, and the flows that they met."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 
 import numpy as np
@@ -12,6 +12,7 @@ from recapture.logs.exposure import Passage
 from recapture.logs.hauls import OUTSIDE
 from recapture.logs.log import Log
 from recapture.logs.places import site_of
+from recapture.logs.release_columns import origin_column
 from recapture.logs.releases import Trial
 from recapture.logs.strata import Key, Strata
 from recapture.logs.tally import Tally, rounded
@@ -28,11 +29,13 @@ def trial_table(
     rows: dict[object, dict[str, object]] = {}
     sums: dict[object, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     exposures: dict[Key, tuple[float, float]] = {}
+    released: dict[object, list[int]] = defaultdict(list)
     for trial in _without_excess(trials):
         stratum = strata.first_day(trial.day + timedelta(shift))
         day = (trial.site, trial.day)
         key = (trial.site, stratum) if trials.is_guessed else day if trials.by_tag else trial
         rows.setdefault(key, {"site": trial.site, "stratum": stratum, "date": trial.day})
+        released[key] += trial.rows
         sums[key]["marked"] += trial.marked
         for found in trial.recaptures:
             lag = (strata.first_day(found.day) - stratum).days // strata.length if lags and found.day else 0
@@ -49,7 +52,15 @@ def trial_table(
     table = pd.DataFrame(records, columns=["site", "stratum", "date", *counts, "effort", "gear"])
     table["gear"] = rounded(table["gear"] / table["effort"].where(table["effort"] > 0))
     table["effort"] = rounded(table["effort"] / table["marked"].where(table["marked"] > 0))
+    if trials.out and (name := origin_column(trials.out)):
+        origins = np.asarray(trials.out.codes(name))
+        table["origin"] = [_only_one(origins[released[key]]) for key in rows]
     return table[table["marked"] != 0].reset_index(drop=True)
+
+
+def _only_one(codes: Iterable[str]) -> str | None:
+    first, *others = set(codes)
+    return first if first and not others else None
 
 
 def _without_excess(trials: Trials) -> list[Trial]:

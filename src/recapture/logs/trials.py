@@ -15,15 +15,17 @@ from recapture.logs.dates import require_dates
 from recapture.logs.joining import Join, by_day, credit_daily_recaptures
 from recapture.logs.kinds import Events, kind_of
 from recapture.logs.log import Log
-from recapture.logs.release_columns import RELEASE_PLACE, drop_void_trials
+from recapture.logs.release_columns import drop_void_trials
 from recapture.logs.releases import Recapture, Trial, marked_in, recaptures_beside, recaptures_in, releases_in
 from recapture.logs.repeats import drop_repeated_fish
 from recapture.logs.rows import Mask
 from recapture.logs.totals import drop_bare_totals
 from recapture.logs.visits import Span
-from recapture.logs.vocabulary import is_one_of
+from recapture.logs.vocabulary import RELEASE_PLACE, is_one_of
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import speaks_of
+
+Pairs = list[tuple[Trial, Recapture]]
 
 
 class Trials:
@@ -83,7 +85,7 @@ class Trials:
             self.all = _stated_releases(back, found)
         elif self.role is None:
             self.all = by_day(self.all)
-        join = Join(self.all, back, self.role, self.span, is_daily=out is back)
+        join = Join(self.all, back, self.role, self.span, out is back, _unplaced(out, back))
         for orphan, reason in join.take(found):
             self._drop_recaptures([orphan], reason)
         self.is_guessed = join.is_guessed
@@ -97,7 +99,8 @@ class Trials:
         drop_void_trials(log, named_in(log, self.where["releases"]))
         require_dates(log)
         own = next((role for role in ("tag", "batch", "mark") if role in log.roles), None)
-        rows = ~totals & ~np.isnat(log.days()) & (~log.elsewhere | (self.role in ("tag", "batch")))
+        # Releases that were set aside stay for now, to take their recaptures with them.
+        rows = ~totals & ~np.isnat(log.days()) & ~(log.elsewhere & self.is_beside)
         trials = releases_in(log, rows, self.role or own, self.is_beside)
         if not self.is_beside and self.role is None:
             for trial in trials:
@@ -130,7 +133,9 @@ class Trials:
         if self.options.by_site and self.out and "site" not in self.out.roles:
             self._find_sites(self.out)
         if self.options.by_site and "site" in self.back.roles:
-            self.drop_recaptures(lambda trial, found: found.site != trial.site, "recaptured at another site")
+            self.drop_recaptures(
+                lambda trial, found: found.site not in ("", trial.site), "recaptured at another site"
+            )
 
     def _find_sites(self, log: Log) -> None:
         """A release with no site belongs where most fish from its place of release were recaptured."""
@@ -178,12 +183,14 @@ class Trials:
         else:
             self.back.set_aside(rows, reason)
 
-    def recaptures_that(self, test: Callable[[Trial, Recapture], object]) -> list[tuple[Trial, Recapture]]:
+    def recaptures_that(self, test: Callable[[Trial, Recapture], object]) -> Pairs:
         return [(trial, found) for trial in self.all for found in trial.recaptures if test(trial, found)]
 
     def drop_recaptures(self, test: Callable[[Trial, Recapture], object], reason: str) -> float:
         """Set aside the recaptures that meet the test, and say how many fish they were."""
-        pairs = self.recaptures_that(test)
+        return self.drop_pairs(self.recaptures_that(test), reason)
+
+    def drop_pairs(self, pairs: Pairs, reason: str) -> float:
         for trial, found in pairs:
             trial.recaptures.remove(found)
         self._drop_recaptures([found for _, found in pairs], reason)
@@ -195,6 +202,15 @@ class Trials:
             rows = [found.row for trial in self.all for found in trial.recaptures]
             self.back.used[rows] = True
             self.back.remark(rows, "as a recapture")
+
+
+def _unplaced(out: Log | None, back: Log) -> Mask:
+    """The recaptures that do not say at which of the releases' places they were caught."""
+    roles = {"site"} if back.options.by_site else out.chosen_by if out else set()
+    unplaced = np.zeros(len(back), dtype=bool)
+    for role in roles:
+        unplaced |= back.holds(back.roles[role], "") if role in back.roles else True
+    return unplaced
 
 
 def _find_recaptures(releases: Log) -> None:

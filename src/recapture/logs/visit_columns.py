@@ -37,7 +37,8 @@ def read_operation(log: Log, fish: Floats, settled: set[str]) -> Operation:
             _weigh(operation, name)
     operation.ask_about_summed_hours()
     operation.ask_about_blank_hours()
-    operation.share[operation.says["half"]] *= 0.5
+    halved = operation.says["half"]
+    operation.share[halved & ~operation.allows_for_loss(halved)] = 0.5
     operation.gear[operation.says["half-cone"]] = np.minimum(operation.gear[operation.says["half-cone"]], 0.5)
     return operation
 
@@ -77,14 +78,12 @@ def _read_remarks(operation: Operation, name: str) -> None:
             ["off", "fished"],
         ),
         ("half cone", r"half cone|1 2 cone", ~is_explained, ["half-cone", "fished"]),
-        (
-            "stopped",
-            words.STOPPED,
-            ~is_empty & ~is_explained & np.isnan(operation.hours),
-            ["fished", "half", "off"],
-        ),
+        ("stopped", words.STOPPED, ~is_empty & ~is_explained, ["half", "fished", "off"]),
     ):
-        if not (rows := operation.fishing & among & log.holds(name, *saying(log, name, phrases))).any():
+        rows = operation.fishing & among & log.holds(name, *saying(log, name, phrases))
+        if topic == "stopped":
+            rows &= ~operation.allows_for_loss(rows)
+        if not rows.any():
             continue
         said = f"a remark such as '{log.codes(name)[int(rows.argmax())]}'"
         if topic == "not fishing":
@@ -140,7 +139,8 @@ def _read_codes(operation: Operation, name: str) -> bool:
             operation.says[meaning] |= rows
         elif meaning == "stopped":
             operation.says[meaning] |= rows
-            operation.assume(name, code, rows, "fished", why=" The log does not say when it stopped.")
+            # A stop is as likely early as late, and real pairs of cones bear that out.
+            operation.assume(name, code, rows, "half", why=" The log does not say when it stopped.")
         elif meaning and meaning != "fished":
             operation.assume(name, code, rows, meaning, unless_caught=meaning == "off")
     known = [code for code, meaning in meanings.items() if meaning]

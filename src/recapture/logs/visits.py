@@ -31,6 +31,7 @@ class Visit:
     """A visit to one trap, and the time for which it fished the catch that was taken out.
 
     `days` is that time in days, spread evenly over `length` nights that end on `day`.
+    A visit that `is_left_out` has none, and its catch is set aside.
     """
 
     row: int
@@ -41,6 +42,7 @@ class Visit:
     days: float = 0.0
     gear: float = 1.0
     is_counted: bool = True
+    is_left_out: bool = False
 
     @property
     def nights(self) -> list[date]:

@@ -30,6 +30,7 @@ TRAITS = (
     r"|condition|injury|injuries|scales?|genetics?|dna|tissue|vial|otolith|measured|weighed|random|anesthetic"
 )
 STATUS = rf"{FISHING}|status|state|condition|cond|trap|gear|cone|activity|action|event|purpose|visit|type"
+RELEASE_PLACE = r"(release|rel) ?(sub ?)?(site|location|loc|point|place|station|reach)( name| id| code)?"
 NEGATION = r"not|no|non"
 TURNING = r"rpms?|revs?|revolutions?|rotations?|counter|speed"
 
