@@ -71,9 +71,30 @@ def test_one_site_is_forecast_and_the_others_future_is_not_used():
     assert first.learnt_from == [2022, 2023]
 
 
-def test_counts_from_after_the_day_are_owned_up_to(forecast):
-    (warning,) = (each for each in forecast.warnings if each.notice.kind == "looks_ahead")
+def test_nothing_from_after_the_day_moves_the_forecast(forecast):
+    table = seasons()
+    table.loc[table.stratum >= "2024-03-04", ["recaptured", "unmarked"]] = [3, 90_000]
+    other = recapture.forecast(table, as_of="2024-03-06", target=9000, **QUICK)
+    assert (other.so_far, other.total) == (forecast.so_far, forecast.total)
+    (warning,) = (each for each in forecast.warnings if each.notice.kind == "stratum_cut")
     assert "2024-03-10" in warning
+
+
+@pytest.mark.parametrize(
+    ("through", "effort", "released", "counted"),
+    [
+        ("2024-03-04", 3 / 7, "2024-03-05", 5),  # The crew has entered three days of this week.
+        ("2024-03-04", 4 / 7, "2024-03-05", 4),
+        ("2024-03-04", 3 / 7, "2024-03-07", 4),
+        ("2024-03-11", 3 / 7, "2024-03-05", 4),  # These may have been the week's last three days.
+    ],
+)
+def test_a_part_week_is_used_only_if_it_ends_by_the_day(through, effort, released, counted):
+    table = seasons().query("stratum <= @through")
+    table = table.assign(effort=np.where(table.stratum == "2024-03-04", effort, 1))
+    log = pd.DataFrame({"date": [released], "marked": 300, "recaptured": 30})
+    present = known_then(recapture.read_seasons(table, trial_log=log), fit_options({}), "2024-03-06")
+    assert (present.season.counted.sum(), present.season.trials.sum()) == (counted, counted)
 
 
 @pytest.mark.parametrize("renamed", [-1, 0, 1])

@@ -40,18 +40,20 @@ def outlook_at(
     shared: dict[str, Any] = {f.name: getattr(fit, f.name) for f in fields(Outlook) if f.name in vars(fit)}
     outlook = Outlook(**shared, questions=questions, today=present.today, own_model=model)
     outlook = replace(outlook, cannot_tell=why_not(outlook))
-    return replace(outlook, warnings=tuple(_warnings(outlook))) if goal.others else outlook
+    return replace(outlook, warnings=tuple(_warnings(outlook, present.is_cut))) if goal.others else outlook
 
 
-def _warnings(outlook: Outlook) -> Iterator[str]:
+def _warnings(outlook: Outlook, is_cut: bool) -> Iterator[str]:
     fit, reason = outlook.fit, outlook.cannot_tell
     # That the future is extrapolated goes without saying, and a total that is not given needs no warning.
     needless = {*extrapolation(fit), *(vague_totals(fit) if reason else ())}
     yield from (as_caution(warning) for warning in fit.warnings if warning not in needless)
-    if (missed := fit.share_not_fished(elapsed=outlook.elapsed)) > MUCH_EXTRAPOLATED:
+    known = outlook.elapsed - 1 if is_cut else outlook.elapsed
+    if (missed := fit.share_not_fished(elapsed=known)) > MUCH_EXTRAPOLATED:
         problem = f"About {missed:.0%} of the fish so far are extrapolated to time that was not fished."
         yield caution("extrapolated", problem)
-    yield from _looking_ahead(outlook)
+    if is_cut:
+        yield _stratum_cut(outlook)
     if reason:
         yield reason
     elif is_over(outlook):
@@ -62,17 +64,14 @@ def _warnings(outlook: Outlook) -> Iterator[str]:
         yield caution("no_precedent", problem)
 
 
-def _looking_ahead(outlook: Outlook) -> Iterator[str]:
-    """A stratum's counts cannot be cut at a day within it."""
-    season, last = outlook.season, outlook.elapsed - 1
-    share_past = season.axis.overlap(season.axis.start, outlook.today)[last]
-    if outlook.elapsed and season.counted[last] and season.effort[last] > share_past + 0.01:
-        end = season.axis.last_of(last)
-        yield caution(
-            "looks_ahead",
-            f"The fish so far stop at {outlook.through()}, but the counts that were used run to {end}.",
-            remedy("To replay a forecast, give the last day of a stratum", as_of=None),
-        )
+def _stratum_cut(outlook: Outlook) -> str:
+    end = outlook.season.axis.last_of(outlook.elapsed - 1)
+    return caution(
+        "stratum_cut",
+        f"The counts of {outlook.as_of} to {end} cannot be cut at {outlook.through()}, so they are not used. "
+        "The fish of those days so far are forecast.",
+        remedy(f"Forecast as of {end}", as_of=str(end)),
+    )
 
 
 def background_of(outlook: Outlook, progress: Progress | None = None) -> Background:

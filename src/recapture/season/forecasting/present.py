@@ -19,15 +19,20 @@ from recapture.season.data.trapping import Trapping
 from recapture.season.model.setup import in_season
 
 MOST_DAYS_SINCE_LAST_ROW = 120
+_ROUNDING = 0.01  # of an effort as it is typed
 
 
 class Present(NamedTuple):
-    """`options` report `season`, which is in `table`. `today` is a day on its axis."""
+    """`options` report `season`, which is in `table`. `today` is a day on its axis.
+
+    `is_cut` says that the counts of the stratum which holds today were set aside, as they run past it.
+    """
 
     table: tuple[Season, ...]
     season: Season
     today: float
     options: FitOptions
+    is_cut: bool
 
 
 def known_then(table: tuple[Season, ...], options: FitOptions, as_of: str | None) -> Present:
@@ -43,7 +48,10 @@ def known_then(table: tuple[Season, ...], options: FitOptions, as_of: str | None
     earlier = [] if options.alone else [table[other] for other in own if other < number]
     if not options.run_end:
         season = _to_the_end(season, earlier)
-    season = season.until(strata_begun(season, today))
+    begun = strata_begun(season, today)
+    runs_past = _runs_past(season, today, is_latest=number == own[-1])
+    is_cut = runs_past and bool((season.counted | season.trials)[begun - 1])
+    season = season.until(begun - 1 if runs_past else begun)
     known = []
     for place, other in enumerate(table):
         if place == number:
@@ -56,11 +64,26 @@ def known_then(table: tuple[Season, ...], options: FitOptions, as_of: str | None
     name = None if season.name is None else str(season.name)
     options = replace(_without_seasons(options, later), site=season.site, season=name)
     options = _without_later_drops(options, trapping, Trapping(tuple(known)))
-    return Present(tuple(known), season, float(today), options)
+    return Present(tuple(known), season, float(today), options, is_cut)
 
 
 def strata_begun(season: Season, today: float) -> int:
     return int((season.axis.edges[:-1] < today - 1e-9).sum())
+
+
+def _runs_past(season: Season, today: float, is_latest: bool) -> bool:
+    """Whether the row of the stratum that holds today may tell of later days.
+
+    It does not if the table ends with it, and its effort and its trials fit into the days so far.
+    """
+    last = strata_begun(season, today) - 1
+    if last < 0 or season.axis.edges[last + 1] <= today + 1e-9:
+        return False
+    share_past = season.axis.overlap(season.axis.start, today)[last]
+    goes_on = not is_latest or (season.counted | season.trials)[last + 1 :].any()
+    released = season.trial_log.dates if season.trial_log and season.axis.dated else ()
+    has_later_trial = any(season.axis.day_of(day) >= today for day in released if day)
+    return bool(goes_on or has_later_trial or season.effort[last] > share_past + _ROUNDING)
 
 
 def _own_seasons(trapping: Trapping, options: FitOptions) -> list[int]:
