@@ -110,6 +110,7 @@ def test_logs_become_a_report(firefox):
 
 def test_tag_records_give_abundance_by_length(firefox):
     firefox.open("lake.csv")
+    assert firefox.state() == "problem"
+    firefox[".question [value=closed]"].click()
     assert firefox.total().startswith("Population")
     assert "length" in firefox["#sections"].text
-    assert firefox["#assumed [value=survival]"].is_displayed()

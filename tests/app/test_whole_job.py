@@ -69,6 +69,8 @@ def test_from_the_pike_file_to_abundance_by_length(new_tab, shared, way, width):
     tab = new_tab(width)
     user = way(tab)
     user.open(shared / "data/histories/pike.csv")
+    tab.reaches("problem")
+    user.press(tab.button("No: estimate a closed population"))
     assert tab.total().startswith("Population")
     section = tab["#sections > details"].filter(has_text="Sex and length")
     expect(section.get_by_role("region", name=re.compile("length", re.I)).first).to_be_visible()

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from recapture import InputError
 from recapture.app.controls import OPTIONS
 from recapture.app.screen import html_of
 from recapture.app.uploads import place_for
@@ -138,3 +139,38 @@ def test_a_table_of_chops_is_used_whatever_the_histories_look_like(copy):
     work = Work.of([copy("lake.csv"), copy("carcass-chops.csv")])
     assert work.analysis == "escapement"
     assert work.with_analysis("closed").with_analysis("escapement").paths("chops")
+
+
+@pytest.mark.parametrize("analysis", ["closed", "survival"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "ch\n0110\n1010\n1101\n"),
+        ("b.csv", "c1,c2,c3\n0,1,1\n1,0,1\n1,1,0\n"),
+        ("c.inp", "0110 1;\n1010 2;\n"),
+    ],
+)
+def test_histories_are_not_fitted_until_they_are_said_to_be_closed_or_open(
+    space, tmp_path, monkeypatch, name, text, analysis
+):
+    fitted = []
+
+    def analyse(work, *_):
+        fitted.append(work.analysis)
+        raise InputError("Enough.")
+
+    monkeypatch.setattr("recapture.app.running.analyse", analyse)
+    (path := place_for(name, tmp_path)).write_text(text)
+    space.open([path])
+    space.act({"action": "set", "name": "level", "value": "0.9"})
+    assert finished(space).notice.kind == "closed_or_open"
+    assert f'data-action="analysis" value="{analysis}"' in html_of(space)
+    space.act({"action": "analysis", "value": analysis})
+    finished(space)
+    assert fitted == [analysis]
+    space.act({"action": "undo"})
+    assert finished(space).notice.kind == "closed_or_open"
+
+
+def test_counts_by_visit_can_only_be_of_a_closed_population(copy):
+    assert not Work.of([copy("pond-samples.csv")]).may_be_open

@@ -13,8 +13,21 @@ from recapture.app.results import Shown, analyse
 from recapture.app.work import Work
 from recapture.display.presented import Presented
 from recapture.errors import InputError
+from recapture.notices import NOWHERE, remedy
+from recapture.tables.questions import Question, Unanswered
 
 Kept = TypeVar("Kept")
+
+_CLOSED_OR_OPEN = Question(
+    "closed_or_open",
+    "Could animals arrive, leave or die between the visits? The file cannot tell, and the numbers differ.",
+    NOWHERE,
+    (
+        remedy("No: estimate a closed population", command="closed"),
+        remedy("Yes: estimate survival", command="survival"),
+        remedy("They are carcasses: estimate escapement", command="escapement"),
+    ),
+)
 
 
 class Recent(Generic[Kept]):
@@ -67,6 +80,8 @@ class Job:
         self.reading = reading
         if reading.problem:
             raise reading.problem
+        if self.work.may_be_open:
+            raise Unanswered([_CLOSED_OR_OPEN])
         self._progress("Starting")
         work = reading.in_use(self.work)
         key = work.reading_key, work.analysis, work.options

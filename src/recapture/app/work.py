@@ -54,6 +54,7 @@ class Work:
     """`settings` keeps what was typed, even if it is refused, or if this model or season cannot use it.
 
     `identity` stays the same through every change, and tells work on other files of the same name apart.
+    `may_be_open` holds until the user says whether capture records are of a closed population.
     """
 
     files: tuple[Upload, ...]
@@ -61,10 +62,16 @@ class Work:
     analysis: str
     settings: Mapping[str, Value] = field(default_factory=dict)
     identity: str = field(default_factory=lambda: secrets.token_hex(8))
+    may_be_open: bool = False
 
     @staticmethod
     def of(paths: Sequence[Path]) -> Work:
-        return Work(*recognise(paths)).with_values({})
+        return Work(*recognise(paths)).with_values({})._doubted()
+
+    def _doubted(self) -> Work:
+        """For an analysis that was guessed. Records of individuals look alike, closed or open."""
+        is_closed = self.origin == "table" and self.analysis == "closed"
+        return replace(self, may_be_open=is_closed and kinds.kind_of(self.paths(DATA)[0]) is kinds.CLOSED)
 
     @property
     def name(self) -> str:
@@ -217,7 +224,9 @@ class Work:
         )
         kept = self.keywords(SheetOptions) | self.keywords(ChainOptions) | self.keywords(Heading)
         kept.pop("column", None)
-        return Work(files, "table", analysis, kept, self.identity)
+        work = Work(files, "table", analysis, kept, self.identity)
+        # "These are not a trap's logs" does not say what they are.
+        return work._doubted() if self.origin == "logs" else work
 
     def with_role(self, name: str, role: str) -> Work:
         """Say what a file holds. Only a log can be in several files."""
