@@ -111,12 +111,13 @@ class Probe:
 @pytest.fixture(scope="module", params=["free", "lognormal"])
 def probe(request):
     smooth = request.param == "free"
-    design = replace(EVERYTHING, seasons=1, smooth=smooth, fallible=False, travel=request.param)
+    design = replace(EVERYTHING, seasons=1 + smooth, smooth=smooth, fallible=False, travel=request.param)
     options = FitOptions(groups=design.columns)
     table = read_seasons(PriorDraw(design, np.random.default_rng(1)).table, options)
     setup = set_up(table, options, replace(design.model, composition=None, trials=Model().trials))
     probe = Probe(Assembly(setup, outline_of(setup)[0]).builder.posterior())
     assert probe.target.shear.weight.any() != smooth
+    assert len(probe.target.pattern.tiers) - 1 == (3 if smooth else 1)
     assert probe.target.bend.skew.all()
     assert len(probe.target.warp.pairs)
     assert probe.target.levers.floor.any()

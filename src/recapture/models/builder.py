@@ -1,6 +1,7 @@
 """Writing a model down: Gaussian unknowns and the counts that depend on them, as arrays for the sampler."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +42,8 @@ class Builder:
         self.by_stratum: dict[str, Linear] = {}
         self._rows: list[tuple[int, Linear]] = [(0, Linear.of([]))]
         self._guesses: list[tuple[Integers, ArrayLike]] = []
+        self._tier = 0
+        self._tiers: list[int] = []
         self._partners: list[tuple[Linear, Linear]] = []
 
     def use(self, part: Part, name: str) -> Any:
@@ -56,9 +59,19 @@ class Builder:
         self.sds.setdefault(name, prior)
         return Sd(1 + list(self.sds).index(name))
 
+    @contextmanager
+    def tier(self, tier: int) -> Iterator[None]:
+        """Say that many unknowns of lower tiers hang on those made here, which speeds the sampler."""
+        usual, self._tier = self._tier, tier
+        try:
+            yield
+        finally:
+            self._tier = usual
+
     def flat(self, count: int) -> Linear:
         """Unknowns whose prior the caller is about to give."""
         self.size += count
+        self._tiers += [self._tier] * count
         return Linear(np.arange(self.size - count, self.size)[:, None], np.ones((count, 1)), np.zeros(count))
 
     def near_zero(self, residuals: Linear, sd: Sd) -> None:
@@ -198,4 +211,5 @@ class Builder:
             self._recorder.density(),
             start,
             np.array([prior.typical for prior in priors], float),
+            np.array(self._tiers, int),
         )

@@ -7,9 +7,9 @@ Each column holds its entry of D^-1/2 in place of L's 1, and that extra row last
 from typing import NamedTuple
 
 from recapture.arrays import Floats, Integers
-from recapture.sampler.compiling import helper
+from recapture.sampler.compiling import helper, kernel
 from recapture.sampler.elementary import log
-from recapture.sampler.lanes import Lanes, View, broadcast, sqrt
+from recapture.sampler.lanes import Lanes, View, broadcast, sqrt, view
 from recapture.sampler.unrolling import Traced, unrolled
 
 # A column is worked through in panels of this many entries, which is about what the registers hold.
@@ -21,11 +21,15 @@ class Pattern(NamedTuple):
 
     The pairs (a, b), a <= b, of a column go by a's panel, then by b, then by a. The extra row's product with
     itself goes to one spare entry, after the last.
+
+    Each tier's columns begin at its entry of `tiers`, and their products at its entry of `updates`.
     """
 
     starts: Integers
     rows: Integers
     targets: Integers
+    tiers: Integers
+    updates: Integers
 
 
 class Precision(NamedTuple):
@@ -63,16 +67,20 @@ def _eliminate(
 
 
 @helper
-def factorise(pattern: Pattern, matrix: Precision, precisions: View, factor: View) -> None:
+def assemble(matrix: Precision, precisions: View, factor: View) -> None:
     for e in range(len(matrix.fixed)):
         factor[e] = matrix.fixed[e]
     for k in range(1, len(matrix.ends)):
         precision = precisions[k]
         for e in range(matrix.ends[k - 1], matrix.ends[k]):
             factor[matrix.entries[e]] += precision * matrix.values[e]
-    update = 0
-    for j in range(len(pattern.starts) - 1):
-        # Adding 0 widens an index to the type of those that are worked out from it.
+
+
+@helper
+def factorise(pattern: Pattern, tier: int, factor: View) -> None:
+    # Adding 0 widens an index to the type of those that are worked out from it.
+    update = pattern.updates[tier] + 0
+    for j in range(pattern.tiers[tier], pattern.tiers[tier + 1]):
         first, end = pattern.starts[j] + 1, pattern.starts[j + 1] + 0
         inverse = 1.0 / factor[first - 1]
         factor[first - 1] = sqrt(inverse)
@@ -80,6 +88,12 @@ def factorise(pattern: Pattern, matrix: Precision, precisions: View, factor: Vie
             width = min(end - first, PANEL)
             _eliminate(width, first, end, pattern.targets, update, factor, inverse)
             first, update = first + width, update + _pairs(width, end - first)
+
+
+@kernel
+def sum_out(pattern: Pattern, tier: int, matrix: Floats) -> None:
+    """Factorise one tier, which leaves the precision of those above it in their own columns."""
+    factorise(pattern, tier, view(matrix))
 
 
 @helper
@@ -94,11 +108,9 @@ def log_jacobian(pattern: Pattern, factor: View, stretches: View) -> Lanes:
 
 
 @helper
-def colour(pattern: Pattern, factor: View, x: View) -> None:
-    """Replace x with mean + L^-T D^-1/2 x, followed by the constant -1."""
-    size = len(pattern.starts) - 1
-    x[size] = -1.0
-    for j in range(size - 1, -1, -1):
+def colour(pattern: Pattern, tier: int, factor: View, x: View) -> None:
+    """Replace a tier's x with mean + L^-T D^-1/2 x. The last of all must be the constant -1."""
+    for j in range(pattern.tiers[tier + 1] - 1, pattern.tiers[tier] - 1, -1):
         value = x[j] * factor[pattern.starts[j]]
         for e in range(pattern.starts[j + 1] - 1, pattern.starts[j], -1):
             value -= factor[e] * x[pattern.rows[e]]
@@ -116,9 +128,9 @@ def whiten(pattern: Pattern, factor: View, x: View, white: View) -> None:
 
 
 @helper
-def pull_back(pattern: Pattern, factor: View, gradient: View) -> None:
-    """Turn a gradient in x into one in L' x."""
-    for j in range(len(pattern.starts) - 1):
+def pull_back(pattern: Pattern, tier: int, factor: View, gradient: View) -> None:
+    """Turn a tier's gradient in x into one in L' x."""
+    for j in range(pattern.tiers[tier], pattern.tiers[tier + 1]):
         value = gradient[j]
         for e in range(pattern.starts[j] + 1, pattern.starts[j + 1] - 1):
             gradient[pattern.rows[e]] -= factor[e] * value
@@ -167,17 +179,15 @@ def _restore(
 
 
 @helper
-def add_precision_gradient(
-    pattern: Pattern, matrix: Precision, factor: View, x: View, gradient: View, column: View, result: View
-) -> None:
-    """Add how the density changes with each precision through x and det D, the white values held fixed.
+def differentiate(pattern: Pattern, tier: int, factor: View, x: View, gradient: View, column: View) -> None:
+    """How the density changes with each entry of a tier through x and det D, the white values held fixed.
 
-    This is `factorise` run backwards. `gradient` is the one in L' x. The factor is used up: a large
-    model's time goes on moving it through memory, and a second array would double that.
+    This is `factorise` run backwards. `gradient` is the one in L' x. The result takes the factor's place:
+    a large model's time goes on moving it through memory, and a second array would double that.
     """
-    update, adjoint = len(pattern.targets), factor
+    update, adjoint = pattern.updates[tier + 1] + 0, factor
     adjoint[len(pattern.rows)] = 0.0
-    for j in range(len(pattern.starts) - 2, -1, -1):
+    for j in range(pattern.tiers[tier + 1] - 1, pattern.tiers[tier] - 1, -1):
         diagonal, end = pattern.starts[j] + 0, pattern.starts[j + 1] + 0
         inverse = factor[diagonal] * factor[diagonal]
         push = -gradient[j] * inverse
@@ -190,6 +200,11 @@ def add_precision_gradient(
                 width, last, end, pattern.targets, update, factor, pattern.rows, x, push, column
             )
         adjoint[diagonal] = 0.5 * total
+
+
+@helper
+def add_precision_gradient(matrix: Precision, adjoint: View, result: View) -> None:
+    """`assemble` run backwards."""
     for k in range(1, len(matrix.ends)):
         total = broadcast(0.0)
         for e in range(matrix.ends[k - 1], matrix.ends[k]):

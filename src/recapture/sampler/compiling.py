@@ -17,7 +17,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _COMPILED = (
     *("compiling", "lanes", "unrolling", "elementary"),
-    *("posterior", "density", "tape", "cholesky", "whitened"),
+    *("posterior", "density", "tape", "cholesky", "coupling", "whitened"),
 )
 _SOURCES = zlib.crc32(b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _COMPILED))
 

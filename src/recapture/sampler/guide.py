@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse
 
 from recapture.arrays import Floats, Integers
-from recapture.sampler.cholesky import Precision
 from recapture.sampler.curvature import Curvature
 from recapture.sampler.density import Levers, Shear
 from recapture.sampler.information import Information, average_over
@@ -16,7 +15,8 @@ from recapture.sampler.levers import fit_levers, lever_unknowns, no_levers
 from recapture.sampler.posterior import Likelihood, Posterior, indices, owners, sample_of_term
 from recapture.sampler.products import with_shared_products
 from recapture.sampler.shear import Ridges
-from recapture.sampler.sparsity import FactorShape, elimination_ranks, pairs_within, postponed
+from recapture.sampler.sparsity import Links, elimination_ranks, postponed
+from recapture.sampler.tiers import Products, Tiers, messages, tiers_to_use
 from recapture.sampler.warp import no_bend
 from recapture.sampler.whitened import Warp, Whitened
 
@@ -28,32 +28,26 @@ class Guide:
         rows, model = posterior.rows, posterior.likelihood
         self.size = size = len(posterior.start)
         self.information = counts = Information(model, posterior.start)
-        a, b = pairs_within(rows.starts)
         self.curvature = Curvature(posterior.tape, posterior.start) if len(posterior.tape.inputs) else None
         sources: list[Information | Curvature] = [counts, self.curvature] if self.curvature else [counts]
-        first = np.concatenate([rows.unknowns[a], *(source.first for source in sources)])
-        second = np.concatenate([rows.unknowns[b], *(source.second for source in sources)])
-        ranks = elimination_ranks(first, second, size)
-        self.ranks = ranks = postponed(ranks, _own_logits(model), first, second)
-        shape = FactorShape(ranks[first], ranks[second], size)
-        self.pattern = shape.pattern
-        prior_entries, count_entries = np.split(shape.find(ranks[first], ranks[second]), [len(a)])
-        shift_entries = self.pattern.starts[ranks[:-1] + 1] - 1
-        self._count_entries = np.concatenate([count_entries, shift_entries])
+        informed = Links.join(Links(source.first, source.second) for source in sources)
+        links = Links.join([Products.of(rows).links, informed])
+        tiers = tiers_to_use(posterior.tiers, links, with_variances=len(rows.ends) > 1)
+        passed_up = messages(tiers, links)
+        links = Links.join([links, passed_up])
+        links = links.where(tiers[links.first] == tiers[links.second])
+        within = postponed(elimination_ranks(links, size), _own_logits(model), links)
+        self.ranks = ranks = np.argsort(np.lexsort((within, tiers)))
 
-        entries = len(self.pattern.rows)
-        variance = np.searchsorted(rows.ends, owners(rows.starts)[a], side="right")
-        inside = prior_entries < entries
-        keys, where = np.unique((variance * entries + prior_entries)[inside], return_inverse=True)
-        values = np.bincount(where, (rows.weights[a] * rows.weights[b])[inside]).astype(float)
-        ends = np.searchsorted(keys, entries * np.arange(1, len(rows.ends) + 1))
-        fixed = np.bincount(keys[: ends[0]], values[: ends[0]], entries).astype(float)
-        self._prior = Precision(fixed, indices(keys % entries), values, indices(ends))
+        self.rows = rows._replace(unknowns=indices(ranks[rows.unknowns]))
+        self._tiers = Tiers(np.sort(tiers), self.rows, Links.join([informed, passed_up]).ranked(ranks))
+        self.pattern, self._whole = self._tiers.pattern, self._tiers.whole
+        shifts = Links(np.arange(size), np.full(size, size))
+        self._informed_entries = self._whole.find(Links.join([informed, shifts]).ranked(ranks))
 
         terms = posterior.variances.terms.copy()
         terms[:, 0] -= np.diff(rows.ends)
         self.variances = posterior.variances._replace(terms=terms)
-        self.rows = rows._replace(unknowns=indices(ranks[rows.unknowns]))
         self.likelihood = with_shared_products(model)._replace(
             logits=indices(ranks[model.logits]),
             logs=indices(ranks[model.logs]),
@@ -67,7 +61,9 @@ class Guide:
         """`draws` is (draw, value, lane), as the kernel writes it."""
         information = self._information(np.ascontiguousarray(draws))
         sds = self.variances.lower + draws[:, self.size + 1 :].mean(axis=(0, 2))
-        prior, diagonal = self._prior_at(sds), self.pattern.starts[:-1]
+        precisions = np.append(1, sds**-2)
+        precision, coupling = self._tiers.hold(information, precisions)
+        prior, diagonal = self._tiers.prior_at(precisions), self._whole.pattern.starts[:-1]
         shear = self._ridges.fit(draws, information[diagonal], prior[diagonal])
         return Whitened(
             rows=self.rows,
@@ -75,7 +71,8 @@ class Guide:
             likelihood=self.likelihood,
             tape=self.tape,
             pattern=self.pattern,
-            precision=self._prior._replace(fixed=self._prior.fixed + information),
+            precision=precision,
+            coupling=coupling,
             shear=shear,
             levers=self._levers(draws, shear, information + prior),
             warp=warp,
@@ -83,26 +80,20 @@ class Guide:
         )
 
     def _information(self, draws: Floats) -> Floats:
-        """The data's precision and shift, at the factor's entries."""
+        """The data's precision and shift, at the whole factor's entries."""
         mean = draws.mean(axis=0).mean(axis=1)
         links, shift = self.information.linearise(mean[self.ranks], average_over(draws, self.likelihood))
         if self.curvature:
             tape_links, tape_shift = self.curvature.linearise(self._ridges.centre(draws), self.ranks)
             links, shift = np.concatenate([links, tape_links]), shift + tape_shift
         values = np.concatenate([links, shift])
-        return np.bincount(self._count_entries, values, len(self._prior.fixed)).astype(float)
-
-    def _prior_at(self, sds: Floats) -> Floats:
-        """The prior's precision and shift, at the factor's entries."""
-        prior, precisions = self._prior, np.concatenate([[1], sds**-2])
-        weights = np.repeat(precisions, np.diff(prior.ends, prepend=0)) * prior.values
-        return np.bincount(prior.entries, weights, len(prior.fixed)).astype(float)
+        return np.bincount(self._informed_entries, values, self._whole.count).astype(float)
 
     def _levers(self, draws: Floats, shear: Shear, values: Floats) -> Levers:
-        """`values` holds the guide's precision at the factor's entries."""
+        """`values` holds the guide's precision at the whole factor's entries."""
         if not len(self._lever_unknowns):
             return no_levers(self.size)
-        starts, rows, _ = self.pattern
+        starts, rows, *_ = self._whole.pattern
         lower = sparse.csc_array((values, rows, starts), (self.size + 1, self.size))[:-1]
         whole = sparse.csc_array(lower + lower.T - sparse.diags_array(lower.diagonal()))
         return fit_levers(self._lever_unknowns, self.likelihood, shear, draws, whole)

@@ -95,7 +95,10 @@ class Tape(NamedTuple):
 
 
 class Posterior(NamedTuple):
-    """A model to sample. `start` and `start_sd` are rough guesses at the unknowns and standard deviations."""
+    """A model to sample. `start` and `start_sd` are rough guesses at the unknowns and standard deviations.
+
+    `tiers` is 0 for most unknowns, and higher for those on which many hang. It affects only the speed.
+    """
 
     rows: Rows
     variances: Variances
@@ -103,6 +106,7 @@ class Posterior(NamedTuple):
     tape: Tape
     start: Floats
     start_sd: Floats
+    tiers: Integers
 
 
 def indices(values: object) -> Integers:

@@ -56,6 +56,7 @@ class Quartet:
             new_expectation(guide.likelihood),
             nodes=new_tape_work(guide.tape),
             factor=lanes(entries + 1),
+            offsets=lanes(len(guide.rows.starts) + size),
             column=lanes(size + 2),
             x=lanes(size + 1),
             bends=lanes(2, size),

@@ -7,7 +7,7 @@ were exact they would be independent Normal(0, 1).
 from typing import NamedTuple
 
 from recapture.arrays import Floats, Integers
-from recapture.sampler import cholesky, density, tape
+from recapture.sampler import cholesky, coupling, density, tape
 from recapture.sampler.compiling import helper, kernel
 from recapture.sampler.elementary import exp, log
 from recapture.sampler.lanes import Lanes, View, broadcast, if_less, sqrt, view
@@ -54,6 +54,7 @@ class Whitened(NamedTuple):
     tape: Tape
     pattern: cholesky.Pattern
     precision: cholesky.Precision
+    coupling: coupling.Coupling
     shear: density.Shear
     levers: density.Levers
     warp: Warp
@@ -76,6 +77,7 @@ class Work(NamedTuple):
     expectation: density.Expectation
     nodes: Floats
     factor: Floats
+    offsets: Floats
     column: Floats
     x: Floats
     bends: Floats
@@ -162,20 +164,25 @@ def _set_variance_force(variances: Variances, warp: Warp, size: int, work: Work)
 def evaluate(target: Whitened, work: Work, with_value: bool, first: bool) -> Lanes:
     """The log density at the proposal; sets its values, and the force that Normal(0, 1) leaves over.
 
-    With no variances the factor never changes, so only the `first` call works it out.
+    With no variances there is one tier and its factor never changes, so only the `first` call works it out.
     """
     values, position, force, _ = views(work.proposal)
-    x, factor = view(work.x), view(work.factor)
+    x, factor, offsets = view(work.x), view(work.factor), view(work.offsets)
     precisions, precision_gradient = view(work.variances[0]), view(work.variances[4])
-    size, warp = len(target.pattern.starts) - 1, target.warp
+    size, pattern, warp = len(target.pattern.starts) - 1, target.pattern, target.warp
 
     total = _log_variance_prior(target.variances, warp, size, position, work)
-    if first or len(warp.knee):
-        cholesky.factorise(target.pattern, target.precision, precisions, factor)
     stretches, curves = view(work.bends[0]), view(work.bends[1])
     for j in range(size):
         x[j], stretches[j], curves[j] = _bent(target.bend, j, position[j])
-    cholesky.colour(target.pattern, factor, x)
+    x[size] = -1.0
+    if first or len(warp.knee):
+        cholesky.assemble(target.precision, precisions, factor)
+    for tier in range(len(pattern.tiers) - 2, -1, -1):
+        if first or len(warp.knee):
+            coupling.shift(target.coupling, tier, precisions, x, factor, offsets)
+            cholesky.factorise(pattern, tier, factor)
+        cholesky.colour(pattern, tier, factor, x)
     for j in range(size + 1):
         values[j], force[j] = x[j], 0.0
     density.pull_levers(target.levers, values)
@@ -186,17 +193,20 @@ def evaluate(target: Whitened, work: Work, with_value: bool, first: bool) -> Lan
     tape.add_gradient(target.tape, work.nodes, force)
     if with_value:
         total += tape.log_density(target.tape, work.nodes)
-        total += cholesky.log_jacobian(target.pattern, factor, stretches)
+        total += cholesky.log_jacobian(pattern, factor, stretches)
 
     density.add_likelihood_gradient(target.likelihood, target.shear, work.expectation, force)
     density.add_lever_gradient(target.levers, values, force)
-    cholesky.pull_back(target.pattern, factor, force)
     for j in range(size):
-        stretches[j] *= factor[target.pattern.starts[j]] * target.bend.scale[j]
-    if len(warp.knee):
-        cholesky.add_precision_gradient(
-            target.pattern, target.precision, factor, x, force, view(work.column), precision_gradient
-        )
+        stretches[j] *= factor[pattern.starts[j]] * target.bend.scale[j]
+    for tier in range(len(pattern.tiers) - 1):
+        cholesky.pull_back(pattern, tier, factor, force)
+        if len(warp.knee):
+            cholesky.differentiate(pattern, tier, factor, x, force, view(work.column))
+            coupling.add_gradient(
+                target.coupling, tier, precisions, offsets, factor, force, precision_gradient
+            )
+    cholesky.add_precision_gradient(target.precision, factor, precision_gradient)
     _set_variance_force(target.variances, warp, size, work)
     for j in range(size):
         force[j] = force[j] * stretches[j] + curves[j] + position[j]
@@ -209,5 +219,9 @@ def place(target: Whitened, work: Work, position: Floats) -> None:
     """Set the unknowns' bent values, given the variances' in `position` and the unknowns in `work.x`."""
     size, factor = len(target.pattern.starts) - 1, view(work.factor)
     _log_variance_prior(target.variances, target.warp, size, view(position), work)
-    cholesky.factorise(target.pattern, target.precision, view(work.variances[0]), factor)
+    precisions = view(work.variances[0])
+    cholesky.assemble(target.precision, precisions, factor)
+    for tier in range(len(target.pattern.tiers) - 1):
+        coupling.shift(target.coupling, tier, precisions, view(work.x), factor, view(work.offsets))
+        cholesky.factorise(target.pattern, tier, factor)
     cholesky.whiten(target.pattern, factor, view(work.x), view(position))

@@ -13,6 +13,8 @@ from recapture.models.runs import check_correlation
 from recapture.season.data.trapping import Trapping
 from recapture.season.model.flow import is_log_flow
 from recapture.season.model.sharing import (
+    OF_SEASON,
+    OF_SITE,
     by_site,
     has_years,
     less_site_mean,
@@ -115,6 +117,19 @@ class LogitCapture(Part):
 
     def logits(self, builder: Builder, trapping: Trapping, covariates: dict[str, Floats]) -> CaptureLogits:
         check_correlation(self.weekly_correlation)
+        with builder.tier(OF_SITE):
+            trend, flow_on_capture, flow_on_catch = self._shared_terms(builder, trapping, covariates)
+        if self.capture_drift:
+            sd = builder.sd(self, "capture_drift")
+            trend = builder.autoregression(trapping.correlations(self.weekly_correlation), sd, trend)
+        expected = builder.by_stratum["capture_trend"] = trend + flow_on_capture
+        logits = builder.normal(expected, builder.sd(self, "capture_noise"))
+        return CaptureLogits(logits, logits - expected, trend + flow_on_catch)
+
+    def _shared_terms(
+        self, builder: Builder, trapping: Trapping, covariates: dict[str, Floats]
+    ) -> tuple[Linear, Linear, Linear]:
+        """In each stratum: the trend without its drift, and flow's effects on capture and on the catch."""
         trend = self._levels(builder, trapping)[trapping.season_of]
         if self.capture_pattern and has_years(trapping):
             trend += yearly_pattern(
@@ -132,12 +147,7 @@ class LogitCapture(Part):
             slope = builder.draw(builder.use(self, "capture_slope")) * (1 / scale)
             builder.reported[f"slope[{name}]"] = slope
             trend += slope * (values - values.mean())
-        if self.capture_drift:
-            sd = builder.sd(self, "capture_drift")
-            trend = builder.autoregression(trapping.correlations(self.weekly_correlation), sd, trend)
-        expected = builder.by_stratum["capture_trend"] = trend + flow_on_capture
-        logits = builder.normal(expected, builder.sd(self, "capture_noise"))
-        return CaptureLogits(logits, logits - expected, trend + flow_on_catch)
+        return trend, flow_on_capture, flow_on_catch
 
     def _flow_term(self) -> str | None:
         return next(filter(is_log_flow, self.covariates), None) if self.capture_flow else None
@@ -148,16 +158,18 @@ class LogitCapture(Part):
         levels = self._by_site(builder, trapping, "capture_level", common, "site_capture")
         if not has_years(trapping):
             return levels
-        if self.capture_years:
-            correlations = yearly_correlations(trapping, YEARLY_CORRELATION)
-            levels = builder.autoregression(correlations, builder.sd(self, "capture_years"), levels)
-        return builder.normal(levels, builder.sd(self, "capture_season"))
+        with builder.tier(OF_SEASON):
+            if self.capture_years:
+                correlations = yearly_correlations(trapping, YEARLY_CORRELATION)
+                levels = builder.autoregression(correlations, builder.sd(self, "capture_years"), levels)
+            return builder.normal(levels, builder.sd(self, "capture_season"))
 
     def _flow_slopes(self, builder: Builder, trapping: Trapping, name: str) -> Linear:
         """Each season's."""
         common = builder.draw(builder.use(self, "capture_flow"))
         slopes = self._by_site(builder, trapping, f"slope[{name}]", common, "site_flow")
-        return builder.normal(slopes, builder.sd(self, "season_flow")) if has_years(trapping) else slopes
+        with builder.tier(OF_SEASON):
+            return builder.normal(slopes, builder.sd(self, "season_flow")) if has_years(trapping) else slopes
 
     def _by_site(self, builder: Builder, trapping: Trapping, name: str, common: Linear, sd: str) -> Linear:
         """Reports the common value and each site's, and gives each season its site's."""

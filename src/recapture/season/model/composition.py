@@ -13,7 +13,7 @@ from recapture.models.priors import Exponential, Normal, SdPrior
 from recapture.models.runs import check_correlation
 from recapture.season.data.trapping import Trapping
 from recapture.season.model.groups import Grouping
-from recapture.season.model.sharing import has_years, yearly_pattern
+from recapture.season.model.sharing import OF_SITE, has_years, yearly_pattern
 
 PATTERN_CORRELATION = 0.8
 
@@ -89,7 +89,8 @@ class Composition(Part):
         return Shares(order, grouping.present, choice, logits)
 
     def _logits(self, builder: Builder, trapping: Trapping, where: Mask, jumps: Mask) -> Linear:
-        usual = builder.draw(builder.use(self, "share_level"), len(trapping.sites))[trapping.site_of]
+        with builder.tier(OF_SITE):
+            usual = builder.draw(builder.use(self, "share_level"), len(trapping.sites))[trapping.site_of]
         if has_years(trapping):
             usual += yearly_pattern(builder, trapping, builder.sd(self, "share_pattern"), PATTERN_CORRELATION)
         correlations = trapping.correlations(self.weekly_correlation) * (np.roll(where, 1) & ~jumps)

@@ -15,6 +15,7 @@ from recapture.season.model.model import AVAILABLE
 from recapture.season.model.outline import Outline
 from recapture.season.model.routes import routes_of
 from recapture.season.model.setup import Setup
+from recapture.season.model.sharing import OF_SITE
 from recapture.season.model.travel import FreeTravel
 
 
@@ -70,7 +71,8 @@ class Recaptures:
         if not self.routes.at_risk.any():
             return None
         belief = self.builder.use(self.model.marks, "marks_exposed")
-        return self.builder.draw(belief, len(self.trapping.sites)).unknowns
+        with self.builder.tier(OF_SITE):
+            return self.builder.draw(belief, len(self.trapping.sites)).unknowns
 
     def _own_terms(self, logits: Linear) -> Linear | None:
         """Each fallible trial's own logit. With lags it is the log of what multiplies p."""
@@ -81,9 +83,9 @@ class Recaptures:
         for name, values in self.outline.trial_covariates.items():
             if f"slope[{name}]" not in builder.reported:
                 scale = 1 if "=" in name else values.std()
-                builder.reported[f"slope[{name}]"] = builder.draw(builder.use(part, "trial_slope")) * (
-                    1 / scale
-                )
+                with builder.tier(OF_SITE):
+                    slope = builder.draw(builder.use(part, "trial_slope"))
+                builder.reported[f"slope[{name}]"] = slope * (1 / scale)
             mean += builder.reported[f"slope[{name}]"] * values
         if self.travels:
             return builder.normal(mean[self.fallible], builder.sd(part, "trial_error"))

@@ -11,6 +11,8 @@ from recapture.models.splines import even_knots, spline
 from recapture.season.data.trapping import Trapping
 
 KNOT_DAYS = 21
+# The tiers of a season's own terms, and of those that its site's seasons share.
+OF_SEASON, OF_SITE = 1, 2
 
 
 def by_site(builder: Builder, trapping: Trapping, common: Linear, part: Part, sd: str) -> Linear:
@@ -60,6 +62,7 @@ def yearly_pattern(builder: Builder, trapping: Trapping, sd: Sd, correlation: fl
         here = trapping.site_of == site
         first, last = trapping.opening[here].min(), trapping.closing[here].max()
         knots = knots_over(first, last)
-        coefficients = builder.autoregression(np.full(len(knots) - 4, correlation), sd)
+        with builder.tier(OF_SITE):
+            coefficients = builder.autoregression(np.full(len(knots) - 4, correlation), sd)
         curves.append(spline(coefficients, knots, trapping.day[here] - (first + last) / 2))
     return Linear.join(curves)

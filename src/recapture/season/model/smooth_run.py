@@ -14,6 +14,8 @@ from recapture.season.data.trapping import Trapping
 from recapture.season.model.groups import Grouping
 from recapture.season.model.sharing import (
     KNOT_DAYS,
+    OF_SEASON,
+    OF_SITE,
     by_site,
     has_years,
     knots_over,
@@ -75,12 +77,13 @@ class SmoothRun(CurveRun):
 
     def _mean(self, builder: Builder, trapping: Trapping, present: Mask) -> Linear:
         season = trapping.season_of[present]
-        mean, time = self._curves(builder, trapping, present)
+        with builder.tier(OF_SITE):
+            mean, time = self._curves(builder, trapping, present)
         if has_years(trapping):
-            sizes = builder.autoregression(
-                yearly_correlations(trapping, SEASON_CORRELATION), builder.sd(self, "season_size")
-            )
-            tilts = builder.normal(np.zeros(len(trapping.seasons)), builder.sd(self, "season_tilt"))
+            correlations = yearly_correlations(trapping, SEASON_CORRELATION)
+            with builder.tier(OF_SEASON):
+                sizes = builder.autoregression(correlations, builder.sd(self, "season_size"))
+                tilts = builder.normal(np.zeros(len(trapping.seasons)), builder.sd(self, "season_tilt"))
             mean += sizes[season] + tilts[season] * time
 
         jumps = trapping.following(self.jump_after)[present]
@@ -129,9 +132,11 @@ class SmoothRun(CurveRun):
                 heights.append(heights[0])
                 continue
             if (when := moments[start]) not in usual:
-                usual[when] = builder.draw(builder.use(self, "run_jump"))
+                with builder.tier(OF_SITE):
+                    usual[when] = builder.draw(builder.use(self, "run_jump"))
             height = heights[-1] + usual[when]
-            heights.append(builder.normal(height, builder.sd(self, "season_size")) if several else height)
+            with builder.tier(OF_SEASON):
+                heights.append(builder.normal(height, builder.sd(self, "season_size")) if several else height)
         return Linear.join(heights)[np.cumsum(~continues)]
 
 
