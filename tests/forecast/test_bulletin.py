@@ -105,6 +105,11 @@ def test_another_sites_future_is_told_by_its_dates_and_not_by_its_seasons_names(
     assert [season.counted.sum() for season in present.table] == [10, 4, 10, 4]
 
 
+def test_a_day_within_the_very_first_counts_is_refused():
+    with pytest.raises(InputError, match="first counts run to 2022-02-11"):
+        recapture.forecast(seasons(), as_of="2022-02-06")
+
+
 def numbered(site):
     return seasons(site).query("season > 2022").assign(stratum=[*range(1, 11)] * 2)
 

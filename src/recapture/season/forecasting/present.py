@@ -60,6 +60,12 @@ def known_then(table: tuple[Season, ...], options: FitOptions, as_of: str | None
             known.append(other)
         elif not options.alone and place not in own:
             known += _elsewhere(other, season, today)
+    if is_cut and not any(other.counted.any() for other in known):
+        end = season.axis.last_of(begun - 1)
+        raise InputError(
+            f"The first counts run to {end}, and cannot be cut at an earlier day.",
+            remedies=[remedy(f"Forecast as of {end}", as_of=str(end))],
+        )
     later = _scopes(table) - _scopes(known)
     name = None if season.name is None else str(season.name)
     options = replace(_without_seasons(options, later), site=season.site, season=name)
