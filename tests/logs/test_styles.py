@@ -185,7 +185,14 @@ def test_clock_times_under_any_name(answered, columns):
 
 
 @pytest.mark.parametrize(
-    ("name", "ours", "other"), [("Include", "Y", "N"), ("Spp", "CHN", "COH"), ("RecapSite", "upper", "lower")]
+    ("name", "ours", "other"),
+    [
+        ("Include", "Y", "N"),
+        ("Spp", "CHN", "COH"),
+        ("RecapSite", "upper", "lower"),
+        ("Event Site", "TRAP", "GRJ"),
+        ("Gear", "screw trap", "antenna"),
+    ],
 )
 def test_other_recaptures_are_not_added_in(answered, name, ours, other):
     def both(log):
@@ -338,6 +345,9 @@ def test_answers_are_kept_and_survive_an_old_terminal(command, tmp_path, monkeyp
         {"Hours trap 1": 24, "Hours trap 2": 24 * ~WEEK_3},
         {"Left fishing": "Y", "Right fishing": np.where(WEEK_3, "N", "Y")},
         {"RST1 status": "fishing", "RST2 status": np.where(WEEK_3, "not fishing", "fishing")},
+        {"Comments": np.where(WEEK_3, "only fished 12 hrs", "fished 24 hrs")},
+        {"RPM": np.where(WEEK_3, 0, 4.5)},
+        {"Fishing on arrival": np.where(WEEK_3, "N", "Y")},
         {"Time stopped": np.where(WEEK_3, "21:00", "")},
     ],
 )
@@ -422,6 +432,9 @@ def test_one_of_two_traps_has_no_rows_for_a_week(answered):
         ({"Recap day 1": 20, "Recap day 2": 3}, 1200, 138),
         ({"recaptured": 20, "Late recaps": 1}, 1200, 126),
         ({"recaptured": 20, "Mark retention": 0.9}, 1080, 120),
+        ({"recaptured": 20, "Holding survival": 0.9}, 1080, 120),
+        ({"recaptured": 20, "Tag loss": 0.1}, 1080, 120),
+        ({"recaptured": 20, "Delayed mortality %": 10}, 1080, 120),
         ({"recaptured": 20, "Notes": ["released below trap", *[""] * 5]}, 1000, 100),
         ({"recaptured": 20, "Notes": ["trap stopped", *["none lost"] * 5]}, 1000, 100),
     ],
@@ -508,3 +521,63 @@ def test_a_total_below_the_trials(answered, log, column):
     total = given[log][-1:].assign(**{column: given[log][column].sum()})
     given[log] = pd.concat([given[log], total])
     assert outcomes(answered, given)[0] == WHOLE
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Comments": np.where(WEEK_3, "cone stopped by a log", "")},
+        {"trapFunctioning": np.where(WEEK_3, "Trap stopped functioning", "Trap functioning normally")},
+    ],
+)
+def test_a_stop_that_is_noted_in_the_catch_log_counts_once(answered, columns):
+    def noted(log):
+        return log.assign(**columns)
+
+    halved = [FISH.sum(), 38.5, 1200, 120]
+    assert halved in outcomes(answered, logs(catch=noted))
+    assert outcomes(answered, logs(catch=noted, visits=noted))[0] == halved
+    timed = logs(catch=noted, visits=lambda log: log.assign(hours=np.where(WEEK_3, 12, 24)))
+    assert outcomes(answered, timed) == [halved]
+
+
+@pytest.mark.parametrize(
+    ("name", "remark"), [("visits", "live box open, fish escaped"), ("catch", "estimated from adjacent days")]
+)
+def test_a_catch_that_is_no_real_count(answered, name, remark):
+    given = logs(**{name: lambda log: log.assign(Notes=np.where(WEEK_3, remark, "2 fish escaped"))})
+    assert FISH[~WEEK_3].sum() in [fish for fish, *_ in outcomes(answered, given)]
+
+
+def test_running_totals_are_not_added_up(answered):
+    assert outcomes(answered, logs(catch=lambda log: log.assign(count=FISH.cumsum())[::-1]))[0] == WHOLE
+
+    def so_far(log):
+        later = [log.assign(date=log["date"] + pd.Timedelta(days=n), count=16 + 2 * n) for n in range(3)]
+        return pd.concat(later)
+
+    assert outcomes(answered, logs(recaptures=so_far))[0] == WHOLE
+
+
+@pytest.mark.parametrize("same", [None, '"', "ditto"])
+def test_a_species_that_is_written_once(answered, same):
+    counts = np.column_stack([FISH - 5, np.full((42, 3), [5, 3, 30])]).ravel()
+    catch = pd.DataFrame(
+        {"date": DAYS.repeat(4), "species": ["coho", same, "trout", same] * 42, "count": counts}
+    )
+    assert outcomes(answered, logs() | {"catch": catch}, where="species=coho")[0] == WHOLE
+
+
+def test_fish_that_were_counted_by_weight(answered):
+    assert WHOLE in outcomes(
+        answered, logs(catch=lambda log: log.assign(count=FISH - 10, **{"Est. by weight": 10}))
+    )
+
+
+@pytest.mark.parametrize(("name", "above", "below"), [("Efficiency", "Y", "N"), ("rkm", 1.5, -0.1)])
+def test_tags_that_were_released_below_the_trap(answered, name, above, below):
+    tags = pd.DataFrame({"tag": [f"3DD.{n:04}" for n in range(1800)], "date": DAYS[1::7].repeat(300)})
+    tags[name] = np.where(tags.index % 3, above, below)
+    back = tags[tags[name] == above][::10]
+    back = pd.DataFrame({"tag": back["tag"], "date": back["date"] + pd.Timedelta(days=1)})
+    assert outcomes(answered, logs() | {"releases": tags, "recaptures": back})[0] == WHOLE

@@ -151,6 +151,19 @@ def test_one_of_two_traps_is_left_out_for_a_night(run, asked):
     assert rates(run(**given, answer="recaptures.part-left-out=trials")) == [0.2]
 
 
+def test_a_recapture_in_a_trap_that_has_no_visit_is_asked_about(run, asked):
+    checks = [f"{day},{trap}" for day in DAYS for trap in "AB" if (day, trap) != ("3-11", "B")]
+    given = {
+        "catch": log("date,subsite,count", *(f"{check},50" for check in checks)),
+        "visits": log("date,subsite", *checks),
+        "releases": "date,batch,released / 3-10,b,100",
+        "recaptures": "date,subsite,batch,count / 3-11,A,b,10 / 3-11,B,b,9",
+        "nights": 1,
+    }
+    assert [question.fish for question in asked(run, **given)] == [9]
+    assert rates(run(**given, answer="recaptures.not-fished=aside")) == [0.2]
+
+
 def test_one_of_a_days_two_visits_is_left_out(run):
     rows = [(f"{day}{half}".replace("-", "_"), day) for day in DAYS for half in "ab"]
     checks = (f"{visit},{day},12,{visit != '3_11b'}" for visit, day in rows)

@@ -13,9 +13,10 @@ from recapture.logs.columns import roles_in
 from recapture.logs.conditions import FAILS, UNKNOWN, Condition, Verdicts, keep, named_in
 from recapture.logs.counts import ask_about_odd_counts, weigh_other_counts
 from recapture.logs.dates import ask_about_starts, check_strays, within
+from recapture.logs.flagged import heed_flags
 from recapture.logs.groups import classes_by_length, classes_in, grouping_columns
 from recapture.logs.hauls import OUTSIDE, Hauls
-from recapture.logs.kinds import Events, ask_which_fish, fish_events, flagged_visits, is_of_visit, kind_of
+from recapture.logs.kinds import Events, ask_which_fish, fish_events, is_of_visit, kind_of
 from recapture.logs.log import Log
 from recapture.logs.operation import Operation
 from recapture.logs.places import place_of
@@ -23,6 +24,7 @@ from recapture.logs.remarks import is_remarks, noted_dead
 from recapture.logs.repeats import drop_repeated_fish, drop_repeated_visits
 from recapture.logs.rows import combined, first_rows
 from recapture.logs.sharing import Sharing
+from recapture.logs.shorthand import undo_running_totals
 from recapture.logs.totals import drop_totals
 from recapture.logs.visit_columns import read_operation
 from recapture.logs.visits import Span, Timekeeper, Visit
@@ -52,6 +54,7 @@ def read_catch(logs: dict[str, Log], where: dict[str, list[Condition]], span: Sp
     drop_repeated_fish(catch)
     drop_totals(catch)
     ask_about_odd_counts(catch)
+    undo_running_totals(catch)
     weigh_other_counts(catch, logs.get("visits"), logs.get("releases"))
     hauls = _read_visits(logs, where, span)
 
@@ -64,14 +67,13 @@ def read_catch(logs: dict[str, Log], where: dict[str, list[Condition]], span: Sp
     if np.any(events.marked | recaptured):
         events = _of_trials(logs, events, tests)
 
-    hauls.take(*_timed(hauls, logs, where))
+    visits, operation = _timed(hauls, logs, where)
+    hauls.take(visits, operation)
     catch.set_aside(recaptured, "a recapture, not catch")
     if "visits" in logs:
         own = [name for name in catch.others if name not in settled and not logs["visits"].column(name)]
         own += [name for name in catch.others if is_remarks(name) and name not in {*own, *settled}]
-        off, lost = flagged_visits(catch, own, hauls.of_catch)
-        hauls.take_as_unfished(np.unique(hauls.of_catch[off]))
-        hauls.lose(np.unique(hauls.of_catch[lost]), "its visit is left out")
+        heed_flags(hauls, own, operation)
         hauls.ask_about_silent_traps()
         hauls.ask_about_silences()
     _leave_outside(hauls, span)

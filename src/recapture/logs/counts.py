@@ -26,7 +26,6 @@ _NOT_RECAPTURES = (
 )
 _STAGES = r"fry|parr|smolts?|yearlings?|subyearlings?|yoy|age"
 _DAYS_TO_RETURN = 3
-_LONG_RISE = 5  # rows
 _NOT_TALLIES = rf"{words.BOOKKEEPING}|length|fl|mm|weight|wt|code|tag|vial|sample|stage"
 _TALLIES = (
     r"count|number|num|n|tally|estimated?|est|plus|extra|additional|unmeasured|fry|parr|smolts?|yearlings?"
@@ -89,7 +88,7 @@ def caught_in(log: Log) -> Floats:
 
 
 def ask_about_odd_counts(log: Log) -> None:
-    """A run of nines may stand for a count that is missing, and counts that only rise for a running total."""
+    """A run of nines may stand for a count that is missing."""
     assert log.fish is not None
     if not (name := log.roles.get("count")):
         return
@@ -101,16 +100,6 @@ def ask_about_odd_counts(log: Log) -> None:
         if log.inquiry.ask("odd_count", key, problem, place, choices, fish=log.fish_in(nines)) == "unknown":
             log.fish = np.where(nines, np.nan, log.fish)
             log.unreadable |= nines
-    steps = np.diff(log.fish[log.used], prepend=0)
-    if "count" in log.named or len(steps) < _LONG_RISE or not (steps >= 0).all():
-        return
-    for other in possible_counts(log):
-        if np.array_equal(np.nan_to_num(numbers_in(log, other)[log.used]), steps):
-            statement = f"It holds the fish of each row, as '{name}' is its running total."
-            log.inquiry.decide("column", statement, log.place(column=other))
-            log.roles |= {"count": other, "running total": name}
-            log.fish = log.counts(other)
-            return
 
 
 def weigh_other_counts(log: Log, visits: Log | None, releases: Log | None) -> None:
@@ -132,8 +121,9 @@ def weigh_other_counts(log: Log, visits: Log | None, releases: Log | None) -> No
             if not visits.column(name) and not is_surroundings(name) and log.tally(name).keys() - {""}:
                 _ask_about_time(log, name, visits)
         elif shape in ("whole", "hours") and not is_surroundings(name):
+            is_tally = name in of_other_traps or speaks_of("by (weight|volume)", name)
             if (
-                (speaks_of(_NOT_TALLIES, name) and name not in of_other_traps)
+                (speaks_of(_NOT_TALLIES, name) and not is_tally)
                 or log.variety(name) > _MOST_TALLIES
                 or not holds_counts(log, name)
             ):
@@ -141,7 +131,7 @@ def weigh_other_counts(log: Log, visits: Log | None, releases: Log | None) -> No
             if speaks_of(words.MARKS, name) or _follows_releases(log, name, releases):
                 if not is_unmarked:
                     _ask_to_add(log, name, {"ignore": "Leave the column out", "subtract": _TAKE_OFF})
-            elif name in of_other_traps or _may_be_further_fish(log, name):
+            elif is_tally or _may_be_further_fish(log, name):
                 choices = {"ignore": "Leave the column out", "add": "Add them, as further fish"}
                 if speaks_of(words.ORIGIN, name):
                     choices["subtract"] = _TAKE_OFF

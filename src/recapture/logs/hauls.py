@@ -183,7 +183,11 @@ class Hauls:
             if fish[haul] and not any((visit.trap, visit.day) in fished for visit in visits):
                 is_start = any(operation.says[word][visits[0].row] for word in ("set", "service"))
                 (started if is_start else idle).append(haul)
-        choices = {"fished": "Count each as one night fished", "aside": "Set that catch aside"}
+        choices = {
+            "fished": "Count each as one night fished",
+            "half": "Count each as half a night, as the trap had stopped",
+            "aside": "Set that catch aside",
+        }
         for hauls in filter(None, (started, idle)):
             first = [self.visits[haul][0] for haul in hauls]
             days, place = listed(sorted({visit.day for visit in first}), 4), self.log.place(first[0].row)
@@ -201,8 +205,9 @@ class Hauls:
                 choice = "aside"
             if choice == "aside":
                 self._leave_out(hauls, "the trap was not fishing")
-            for visit in first if choice == "fished" else ():
-                visit.length, visit.days, visit.gear = 1, 1.0, visit.gear or 1.0
+            for visit in first if choice != "aside" else ():
+                visit.length, visit.gear = 1, visit.gear or 1.0
+                visit.days = 0.5 if choice == "half" else 1.0
 
     @property
     def all(self) -> list[Visit]:

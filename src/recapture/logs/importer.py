@@ -21,6 +21,7 @@ from recapture.logs.inquiry import Inquiry
 from recapture.logs.log import Log
 from recapture.logs.places import choose_places, find_places
 from recapture.logs.roles import ROLES
+from recapture.logs.shorthand import fill_dittos
 from recapture.logs.sources import Sources, gather, read_file
 from recapture.logs.trials import Trials
 from recapture.notices import Setting, remedy
@@ -97,6 +98,8 @@ def _import(logs: dict[str, Log], options: ImportOptions, inquiry: Inquiry) -> I
         logs["catch"].fish = caught_in(logs["catch"])
     if "visits" in logs:
         date_by_visit(logs["catch"], logs["visits"])
+    for log in logs.values():
+        fill_dittos(log)
     find_places(logs)
     where = conditions_by_log(options.where, logs)
     choose_places(logs, where)

@@ -1,20 +1,18 @@
 """Which rows of a catch log are the fish that are wanted: species, origin, and marked or not."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from recapture.grammar import listed
 from recapture.logs import vocabulary as words
-from recapture.logs.conditions import holds_counts
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
-from recapture.logs.remarks import ask_about_other_fish, is_remarks, saying
+from recapture.logs.remarks import ask_about_other_fish
 from recapture.logs.rows import Mask, Numbers, combined
-from recapture.logs.vocabulary import fish_event, is_one_of, visit_meaning
+from recapture.logs.vocabulary import fish_event, is_one_of
 from recapture.notices import Remedy, Setting, remedy
-from recapture.season.table.vocabulary import DEAD, NOT_FISHING, SPECIES, speaks_of
+from recapture.season.table.vocabulary import DEAD, SPECIES, speaks_of
 from recapture.tables.content import is_surroundings
 from recapture.tables.values import key_of
 
@@ -257,38 +255,3 @@ def _ask_about_adults(log: Log, name: str, rows: Mask) -> None:
         if (log.inquiry.ask(*asked, fish=fish) if is_telling else log.inquiry.assume(*asked)) == "aside":
             log.set_aside(grown, "not a juvenile")
         log.heeded.add(name)
-
-
-def flagged_visits(log: Log, names: Iterable[str], visit: Numbers) -> tuple[Mask, Mask]:
-    """The rows of visits that, by a column of the catch log itself, were not fished or were not counted."""
-    off, lost = np.zeros((2, len(log)), dtype=bool)
-
-    def ask(name: str, code: str, rows: Mask, problem: str) -> None:
-        choices = {
-            "fished": "Count them as usual",
-            "off": "Count those nights as not fished, and set any catch aside",
-            "lost": "Take them as fished, but their catch as not counted",
-        }
-        key, place = key_for(log.name, name, code), log.place(rows, name)
-        choice = log.inquiry.ask("visit_code", key, problem, place, choices, fish=log.fish_in(rows))
-        off[rows] |= choice == "off"
-        lost[rows] |= choice == "lost"
-        log.heeded.add(name)
-
-    for name in names:
-        if is_remarks(name) and (idle := saying(log, name, f"{NOT_FISHING}|{words.PULLED}")):
-            assert log.fish is not None
-            is_empty = np.bincount(visit, np.nan_to_num(log.fish))[visit] == 0
-            if (rows := log.used & is_empty & log.holds(name, *idle)).any():
-                said = log.codes(name)[int(rows.argmax())]
-                ask(name, "not fishing", rows, f"Some visits caught nothing, with a remark such as '{said}'.")
-        if is_harmless(name) or log.variety(name) > 20 or kind_of(log, name):
-            continue
-        tally = log.tally(name)
-        if log.shape(name) == "yes_no" and not holds_counts(log, name):
-            odd = list(tally)[1:]
-        else:
-            odd = [code for code in tally if visit_meaning(name, code) in ("off", "lost", "half-cone")]
-        for code in odd if odd and is_of_visit(log, name, log.used, visit) else ():
-            ask(name, code, log.used & log.holds(name, code), f"Whole visits have '{code or 'NA'}' here.")
-    return off, lost

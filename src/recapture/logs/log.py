@@ -146,6 +146,12 @@ class Log(Ledger):
         merged = np.where(self.holds(name, code), blank, codes.codes)
         self._read["codes", name] = pd.Categorical.from_codes(merged, codes.categories)
 
+    def fill_down(self, name: str, rows: Mask) -> None:
+        """Give these rows the code of the nearest other row above."""
+        codes = self.codes(name)
+        above = np.maximum.accumulate(np.where(rows, 0, np.arange(len(self))))
+        self._read["codes", name] = pd.Categorical.from_codes(codes.codes[above], codes.categories)
+
     def identities(self, name: str) -> Numbers:
         """A number for each row, the same where the cells are, and -1 where they are blank. Quick on ids."""
         if len(self.sheets) == 1:

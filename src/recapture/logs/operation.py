@@ -73,11 +73,16 @@ class Operation:
         self.share[is_net] = 1
         self.hours_lost[is_net] = 0
 
+    def cut_short(self, unusual: Mask) -> Mask:
+        """The visits with clearly fewer hours than is usual among those that are not `unusual`."""
+        others = self.fishing & ~np.isnan(self.hours) & ~unusual
+        short: Mask = self.hours < _CUT_SHORT * (np.median(self.hours[others]) if others.any() else 24)
+        return short
+
     def allows_for_loss(self, rows: Mask) -> Mask:
         """Of visits that lost some time, those whose hours or downtime already say how much."""
         is_timed = self.fishing & ~np.isnan(self.hours)
-        usual = np.median(self.hours[is_timed & ~rows]) if (is_timed & ~rows).any() else 24
-        is_short = self.hours < _CUT_SHORT * usual
+        is_short = self.cut_short(rows)
         if 2 * is_short[rows].sum() > is_timed[rows].sum():  # This crew writes the hours up to the stop.
             is_short = is_timed
         allowed: Mask = rows & (is_short | (self.hours_lost > 0) | (self.share < 1))

@@ -81,7 +81,7 @@ def _judge(log: Log, name: str, codes: list[str], is_plain: bool, together: bool
 
 
 def ask_about_recaptures(log: Log, settled: set[str]) -> None:
-    """Recaptures of another species, or flagged by the programme, are never dropped or kept unasked."""
+    """Recaptures of another species or place, or flagged by the programme, are never kept unasked."""
     for name in (name for name in log.others if name not in settled and log.variety(name) <= _FEW_VALUES):
         is_flag = log.shape(name) == "yes_no" and speaks_of(f"{INCLUDED}|{EXCLUDED}", name)
         codes = [code for code in log.tally(name, weights=log.fish) if code or is_flag]
@@ -94,6 +94,15 @@ def ask_about_recaptures(log: Log, settled: set[str]) -> None:
             )
         elif kind_of(log, name) == "species" and key_for("releases", name) not in log.inquiry.questions:
             _ask_which_species(log, name, codes)
+        elif len(codes) > 1 and _says_where_caught(log, name):
+            _ask_which(log, name, codes, f"They were caught at or by {listed(map(repr, codes), 12)}.")
+
+
+def _says_where_caught(log: Log, name: str) -> bool:
+    is_of_other = speaks_of(f"release|rel|source|mark|tag|tagging|{words.TRAITS}", name) or is_surroundings(
+        name
+    )
+    return log.shape(name) == "codes" and speaks_of(words.CAUGHT_WHERE, name) and not is_of_other
 
 
 def _ask_which_species(log: Log, name: str, codes: list[str]) -> None:
@@ -134,9 +143,12 @@ def weigh_by_recaptures(
             _weigh_places(log, name, [code for code in codes if code], marked, recaptured)
         elif kind_of(log, name) == "origin":
             _weigh_origins(log, name, codes, marked, recaptured)
-        elif log.shape(name) == "codes" and (is_remarks(name) or not is_surroundings(name)):
-            is_of_fish = speaks_of(f"{_OF_THE_FISH}|{words.BOOKKEEPING}", name)
-            for code in codes[1:] if not is_of_fish else ():
+        elif is_remarks(name) or not is_surroundings(name):
+            is_flag = log.shape(name) == "yes_no" and speaks_of("efficiency|trial", name)
+            is_of_fish = speaks_of(f"{_OF_THE_FISH}|{words.BOOKKEEPING}|recap\\w*", name)
+            # Numbers are codes too, where each is on many rows.
+            is_coded = log.shape(name) == "codes" or len(codes) * _FEW_VALUES <= in_use.sum()
+            for code in codes[1:] if is_flag or (is_coded and not is_of_fish) else ():
                 rows = in_use & log.holds(name, code)
                 if expected := missing_recaptures(marked, recaptured, rows):
                     problem = (

@@ -8,6 +8,7 @@ from datetime import date
 
 import numpy as np
 
+from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.logs import vocabulary as words
 from recapture.logs.amounts import numbers_in
@@ -21,6 +22,8 @@ from recapture.season.table.vocabulary import DEAD, speaks_of
 from recapture.tables.content import is_surroundings
 
 _MOST_RELEASED = 0.7  # of the fish marked
+_KEPT = r"retention|retained|survival"
+_LOST = rf"{DEAD}|lost|loss|shed"
 _ROUNDED = re.compile(r"\d[.,]\d+e\+?\d\d")
 
 
@@ -87,8 +90,8 @@ def marked_in(log: Log) -> None:
     """Find the fish released in each row. Those that died after marking were not released."""
     log.fish = fish_of(log, "marked")
     name = log.roles.get("marked")
-    for other in (other for other in log.others if name and speaks_of("retention|retained", other)):
-        _ask_about_retention(log, other)
+    for other in (other for other in log.others if name and speaks_of(f"{_KEPT}|{_LOST}", other)):
+        _ask_about_share(log, other)
     if name and speaks_of("released?", name):
         for other in (other for other in log.others if words.is_one_of(r"(\w+ )?(marked|tagged)", other)):
             log.inquiry.decide(
@@ -106,7 +109,7 @@ def marked_in(log: Log) -> None:
                 others=[remedy(f"Use '{each}'", column=f"releases.marked={each}") for each in (other, name)],
             )
     for other in log.others if name else ():
-        is_loss = speaks_of(f"{DEAD}|held|retained|lost", other) and not speaks_of("recap\\w*", other)
+        is_loss = speaks_of(f"{_LOST}|held|retained", other) and not speaks_of("recap\\w*", other)
         if (
             is_loss
             and other not in log.heeded
@@ -134,15 +137,19 @@ def _may_be_released(log: Log, name: str) -> bool:
     return bool(both.any() and shares.max() <= 1 and shares.min() < 1 and np.median(shares) >= _MOST_RELEASED)
 
 
-def _ask_about_retention(log: Log, name: str) -> None:
+def _ask_about_share(log: Log, name: str) -> None:
+    """A share of the fish that lived and kept their marks, or that did not."""
     assert log.fish is not None
-    kept = numbers_in(log, name)
-    is_percent = speaks_of("retention|percent|pct", name) and 50 < np.nanmax(kept, initial=0) <= 100
-    kept = np.nan_to_num(kept / (100 if is_percent else 1), nan=1)
-    if kept.max() > 1 or kept.min() == 1 or kept.min() == 0:
+    shares = numbers_in(log, name)
+    is_kept = speaks_of(_KEPT, name)
+    is_percent = "%" in name or speaks_of("percent|pct", name)
+    is_percent |= speaks_of("retention|survival", name) and 50 < float(np.nanmax(shares, initial=0)) <= 100
+    shares = shares / 100 if is_percent else shares
+    kept: Floats = np.nan_to_num(shares if is_kept else 1 - shares, nan=1)
+    if kept.max() > 1 or kept.min() == 1 or kept.min() <= 0:
         return
-    choices = {"ignore": "The numbers released already allow for it", "multiply": "Multiply them by it"}
-    problem = "This may be the share of the fish that kept their marks."
+    choices = {"ignore": "The numbers released already allow for it", "multiply": "Allow for it"}
+    problem = f"This may be the share of the marks that were {'kept' if is_kept else 'lost'}."
     key, place = key_for(log.name, name), log.place(column=name)
     log.heeded.add(name)
     if (

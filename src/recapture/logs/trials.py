@@ -19,6 +19,7 @@ from recapture.logs.release_columns import drop_void_trials
 from recapture.logs.releases import Recapture, Trial, marked_in, recaptures_beside, recaptures_in, releases_in
 from recapture.logs.repeats import drop_repeated_fish
 from recapture.logs.rows import Mask
+from recapture.logs.shorthand import undo_running_totals
 from recapture.logs.totals import drop_bare_totals
 from recapture.logs.visits import Span
 from recapture.logs.vocabulary import RELEASE_PLACE, is_one_of
@@ -114,6 +115,7 @@ class Trials:
             log.fish = with_further_recaptures(log, log.fish, log.roles["count"])
         drop_repeated_fish(log)
         drop_bare_totals(log)
+        undo_running_totals(log)
         for condition in self.where["recaptures"]:
             name = log.must_have(condition.column)
             is_shared = self.out is None or condition.column_in(self.out)

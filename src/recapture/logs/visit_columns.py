@@ -9,6 +9,7 @@ from recapture.logs.amounts import numbers_in, one_for_each_trap, read_amount, r
 from recapture.logs.log import Log
 from recapture.logs.operation import FEW_VALUES, Operation, shown_code
 from recapture.logs.remarks import is_remarks, saying
+from recapture.logs.rows import Mask
 from recapture.logs.vocabulary import visit_meaning
 from recapture.season.table.evidence import missing_catch
 from recapture.season.table.vocabulary import EXCLUDED, FISHING, INCLUDED, NOT_FISHING, speaks_of
@@ -79,9 +80,11 @@ def _read_remarks(operation: Operation, name: str) -> None:
         ),
         ("half cone", r"half cone|1 2 cone", ~is_explained, ["half-cone", "fished"]),
         ("stopped", words.STOPPED, ~is_empty & ~is_explained, ["half", "fished", "off"]),
+        ("cut short", words.CUT_SHORT, ~is_explained, ["half", "fished", "off"]),
+        ("not counted", words.NOT_COUNTED, ~is_explained, ["fished", "lost"]),
     ):
         rows = operation.fishing & among & log.holds(name, *saying(log, name, phrases))
-        if topic == "stopped":
+        if "half" in meanings:
             rows &= ~operation.allows_for_loss(rows)
         if not rows.any():
             continue
@@ -90,18 +93,33 @@ def _read_remarks(operation: Operation, name: str) -> None:
             problem = f"{number_of(rows.sum(), 'visit')} caught nothing, with {said}."
         else:
             problem = f"There is {said} on {number_of(rows.sum(), 'visit')}."
-        is_rare = topic == "stopped" and rows.sum() < _TELLING_SHARE * operation.fishing.sum()
-        operation.ask(name, topic, rows, problem, meanings, is_minor=is_rare)
+        is_minor = topic == "stopped" and _is_rare(operation, rows)
+        operation.ask(name, topic, rows, problem, meanings, is_minor=is_minor)
+
+
+def _is_rare(operation: Operation, rows: Mask) -> bool:
+    return bool(rows.sum() < _TELLING_SHARE * operation.fishing.sum())
 
 
 def _read_turning(operation: Operation, name: str) -> None:
     """In a log that has no other word on how the trap ran, a cone at rest shows that it did not."""
     still = operation.fishing & (numbers_in(operation.log, name) == 0)
     is_told = any(operation.says[meaning].any() for meaning in ("off", "stopped", "set", "continued"))
-    if still.any() and not (is_told or operation.fish[still].any() or operation.is_ignored(name)):
+    if not still.any() or is_told or operation.is_ignored(name):
+        return
+    code = str(operation.log.codes(name)[int(still.argmax())])
+    if not operation.fish[still].any():
         problem = f"{number_of(still.sum(), 'visit')} caught nothing, with a cone that did not turn."
-        code = str(operation.log.codes(name)[int(still.argmax())])
         operation.ask(name, code, still, problem, ["off", "fished", "lost", "set"])
+    # A cone that is still after the visit has only been raised.
+    elif (
+        not speaks_of("after|post|departure", name)
+        and (still := still & ~operation.allows_for_loss(still)).any()
+    ):
+        problem = f"The cone did not turn at {number_of(still.sum(), 'visit')}, so it may have stopped."
+        operation.ask(
+            name, code, still, problem, ["half", "fished", "off"], is_minor=_is_rare(operation, still)
+        )
 
 
 def _read_flag(operation: Operation, name: str) -> bool:

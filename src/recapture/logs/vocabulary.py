@@ -31,6 +31,7 @@ TRAITS = (
 )
 STATUS = rf"{FISHING}|status|state|condition|cond|trap|gear|cone|activity|action|event|purpose|visit|type"
 RELEASE_PLACE = r"(release|rel) ?(sub ?)?(site|location|loc|point|place|station|reach)( name| id| code)?"
+CAUGHT_WHERE = r"site|location|place|station|at|where|facility|gear|method|antenna|array|event"
 NEGATION = r"not|no|non"
 TURNING = r"rpms?|revs?|revolutions?|rotations?|counter|speed"
 
@@ -45,6 +46,11 @@ TOTAL = r"((daily|day|grand|sub) ?)?totals?( catch| fish)?|all( fish| stages| sp
 SOUND = r"valid|ok|good|included?|accepted|complete|completed|use"
 PULLED = r"pulled|raised|lifted|removed|trap (out|off|down)|shut down|out of (service|the water)"
 STOPPED = r"stopped|stoppage|stopper|jam|jammed|stuck|not (spinning|turning|rotating)|sunk|sank|frozen"
+CUT_SHORT = r"only fished|fished (for |only |about )*1?\d( \d+)? ?(h|hrs?|hours?)|partial (day|night|set)"
+NOT_COUNTED = (
+    r"(?<!\d )(?<!one )(fish|catch|all|most|many) escaped|(live ?)?(box|well) (was |left )*open"
+    r"|interpolated|imputed|estimated from"
+)
 OF_FISHING_POWER = r"^(half|partial|part|reduced)$"
 SPOILED = r"(below|downstream of) (the )?trap|escaped|trap (was )?(pulled|raised|out|off|down)"
 

@@ -20,7 +20,8 @@ _SURROUNDINGS = re.compile(
     r"|\w*temp|temps|temperature|air|(?<!in )water|h2o|celsius|degrees?|deg"
     r"|turb\w*|ntu|secchi|clarity|visibility"
     r"|oxygen|p ?h|conductivity|salinity|flow|discharge|cfs|cms|vel|velocity|depth|ga[u]?ge|level|debris"
-    r"|crew\w*|staff|observers?|operators?|samplers?|personnel|tech|technicians?|initials|recorders?|by"
+    r"|crew\w*|staff|observers?|operators?|samplers?|personnel|tech|technicians?|initials|recorders?"
+    r"|by(?! (weight|volume))"
     r"|team|biologist|taggers?|collectors?|who|agency|entered|photos?|comments?|notes?|remarks?"
     r"|lat|latitude|lon|longitude|weekday)\b"
 )
