@@ -25,6 +25,7 @@ from recapture.logs.repeats import drop_repeated_fish, drop_repeated_visits
 from recapture.logs.rows import combined, first_rows
 from recapture.logs.sharing import Sharing
 from recapture.logs.shorthand import undo_running_totals
+from recapture.logs.silences import ask_about_silences, ask_about_silent_traps
 from recapture.logs.totals import drop_totals
 from recapture.logs.visit_columns import read_operation
 from recapture.logs.visits import Span, Timekeeper, Visit
@@ -74,8 +75,8 @@ def read_catch(logs: dict[str, Log], where: dict[str, list[Condition]], span: Sp
         own = [name for name in catch.others if name not in settled and not logs["visits"].column(name)]
         own += [name for name in catch.others if is_remarks(name) and name not in {*own, *settled}]
         heed_flags(hauls, own, operation)
-        hauls.ask_about_silent_traps()
-        hauls.ask_about_silences()
+        ask_about_silent_traps(hauls)
+        ask_about_silences(hauls)
     _leave_outside(hauls, span)
     _ask_about_blank_counts(hauls, wanted)
     ask_which_fish(catch, catch.used & wanted, hauls.of_catch, settled)

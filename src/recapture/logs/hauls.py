@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from datetime import date
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,15 @@ from numpy.typing import NDArray
 
 from recapture.arrays import Floats
 from recapture.errors import InputError
-from recapture.grammar import listed, number_of
+from recapture.grammar import listed
 from recapture.logs.dates import within
-from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
 from recapture.logs.operation import Operation
 from recapture.logs.places import place_of, site_of
 from recapture.logs.rows import Mask, Numbers, combined, first_rows
-from recapture.logs.visits import SEASON_BREAK, Span, Visit
+from recapture.logs.visits import Span, Visit
 
 OUTSIDE = "outside the season"
-
-_STEADY_CATCH = 5  # fish a visit, at which several empty visits in a row are no chance
-_SHORT_RUN, _RUN, _LONG_RUN = 3, 5, 20  # days of visits with no rows
 
 
 def shared_numbers(ours: pd.Categorical, theirs: pd.Categorical) -> NDArray[np.int32]:
@@ -61,7 +56,7 @@ class Hauls:
         self.log = visits
         self.rows = rows
         self.span = span
-        self._knows_traps = False
+        self.knows_traps = False
         numbers = self._join()
         self.of_visit, self.of_catch = numbers[: len(visits)], numbers[len(visits) :]
         self.size = int(numbers.max(initial=0)) + 1
@@ -79,7 +74,7 @@ class Hauls:
                 role == "site" and catch.options.by_site
             ):
                 keys.append(shared_numbers(ours, theirs))
-                self._knows_traps |= role == "trap"
+                self.knows_traps |= role == "trap"
         by_day = combined(*keys)
         if len(set(by_day[: len(visits)][self.rows])) == self.rows.sum():
             return by_day
@@ -225,95 +220,3 @@ class Hauls:
         for visit in (visit for haul in hauls for visit in self.visits[int(haul)]):
             visit.length = 0
             self.log.remark([visit.row] if visit.row >= 0 else [], "not fished")
-
-    def ask_about_silent_traps(self) -> None:
-        """Where only the catch names the traps, one whose rows stop for a while may have been out."""
-        catch = self.catch
-        assert catch.fish is not None
-        role = "trap" if "trap" in catch.roles else "site"
-        if role not in catch.roles or catch.options.by_site or self.log.roles.keys() & {"trap", role}:
-            return
-        traps = place_of(catch, role)
-        present = np.unique(traps.codes[catch.used])
-        hauls = [haul for haul, visits in self.visits.items() if any(visit.length for visit in visits)]
-        hauls.sort(key=lambda haul: self.visits[haul][0].day)
-        days = [self.visits[haul][0].day for haul in hauls]
-        written = np.bincount(self.of_catch, minlength=self.size)[hauls] > 0
-        out = np.zeros(len(hauls))
-        is_even = all(self.visits[haul][0].gear == 1 for haul in hauls)
-        for trap in present if len(present) > 1 and is_even else ():
-            own = traps.codes == trap
-            has_rows = np.bincount(self.of_catch[own], minlength=self.size)[hauls] > 0
-            caught = np.bincount(self.of_catch[own], np.nan_to_num(catch.fish[own]), self.size)[hauls]
-            for run in _silences(days, has_rows | ~written, caught.astype(float)):
-                name, first, last = traps.categories[trap], days[run[0]], days[run[-1]]
-                choice = catch.inquiry.ask(
-                    "catch_stops",
-                    key_for("catch", "no rows", name, first),
-                    f"The {role} '{name}' has no rows from {first} to {last}, though another has.",
-                    catch.place(column=catch.roles[role]),
-                    {"out": "Take it as not fishing", "zero": "Take it that it caught nothing"},
-                )
-                out[run] += choice == "out"
-        for haul, traps_out in zip(hauls, out, strict=True):
-            for visit in self.visits[haul] if traps_out else ():
-                visit.gear *= 1 - traps_out / len(present)
-
-    def ask_about_silences(self) -> None:
-        """Ask where the visits go on but the catch log has no rows, and zeros are hard to believe."""
-        written = np.bincount(self.of_catch[~self.catch.elsewhere], minlength=self.size) > 0
-        fish = self.fish()
-        by_trap: dict[tuple[str, object], dict[date, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for haul, visits in self.visits.items():
-            if any(visit.length for visit in visits):
-                first = visits[0]
-                by_trap[first.site, first.trap if self._knows_traps else None][first.day].append(haul)
-        for (site, _), by_day in by_trap.items():
-            days = sorted(by_day)
-            has_rows = np.array([any(written[haul] for haul in by_day[day]) for day in days])
-            caught = np.array([sum(fish[haul] for haul in by_day[day]) for day in days])
-            for run in _silences(days, has_rows, caught):
-                inside = [days[place] for place in run if self.span[0] <= days[place] <= self.span[1]]
-                if inside:
-                    self._ask_about_silence(site, inside, [haul for day in inside for haul in by_day[day]])
-
-    def _ask_about_silence(self, site: str, days: list[date], hauls: list[int]) -> None:
-        choice = self.log.inquiry.ask(
-            "catch_stops",
-            key_for("catch", "no rows", *filter(None, [site]), days[0]),
-            f"The catch log has no rows from {days[0]} to {days[-1]}, though the trap was visited on "
-            f"{number_of(len(days), 'day')}.",
-            self.catch.place(),
-            {"missing": "Take that catch as not known", "zero": "Take it that nothing was caught"},
-        )
-        if choice == "missing":
-            self.lose(hauls, "")
-
-
-def _silences(days: list[date], has_rows: Mask, caught: Floats) -> list[list[int]]:
-    """The runs of visits with no rows that stand out from the rest of the log."""
-    seasons = np.cumsum([0, *(np.diff([day.toordinal() for day in days]) > SEASON_BREAK / 3)])
-    suspect = []
-    for (is_written, season), places in groupby(
-        range(len(days)), lambda place: (has_rows[place], seasons[place])
-    ):
-        run = list(places)
-        if is_written or len(run) < _SHORT_RUN:
-            continue
-        same = np.flatnonzero(seasons == season)
-        sides = [same[same < run[0]][-_SHORT_RUN:], same[same > run[-1]][:_SHORT_RUN]]
-        levels = [float(np.median(caught[side])) for side in sides if len(side)]
-        elsewhere = np.delete(has_rows, run)
-        is_rare = elsewhere.size > 0 and elsewhere.mean() >= 0.9
-        writes_zeros = bool((has_rows & (caught == 0)).any())
-        if not levels:
-            stands_out = len(run) >= _RUN
-        elif len(levels) == 2:
-            stands_out = min(levels) >= _STEADY_CATCH or (
-                len(run) >= _RUN and max(levels) >= 4 * _STEADY_CATCH
-            )
-        else:
-            stands_out = levels[0] >= _STEADY_CATCH * (1 if len(run) >= _RUN else 4)
-        if stands_out or (is_rare and len(run) >= (_RUN if writes_zeros else _LONG_RUN)):
-            suspect.append(run)
-    return suspect
