@@ -14,6 +14,7 @@ from scipy.special import expit, logit
 from benchmarks.designs import EVERYTHING
 from benchmarks.prior_draws import PriorDraw
 from recapture import Model, read_seasons
+from recapture.models.builder import Builder
 from recapture.models.counts import TABLE_GRID
 from recapture.options.fitting import FitOptions
 from recapture.sampler import hamiltonian, warp
@@ -22,6 +23,7 @@ from recapture.sampler.cholesky import PANEL
 from recapture.sampler.lanes import WIDTH, lanes
 from recapture.sampler.posterior import indices
 from recapture.sampler.quartet import Tuning
+from recapture.season.model import assembly
 from recapture.season.model.assembly import Assembly
 from recapture.season.model.outlining import outline_of
 from recapture.season.model.setup import set_up
@@ -115,7 +117,8 @@ def probe(request):
     options = FitOptions(groups=design.columns)
     table = read_seasons(PriorDraw(design, np.random.default_rng(1)).table, options)
     setup = set_up(table, options, replace(design.model, composition=None, trials=Model().trials))
-    probe = Probe(Assembly(setup, outline_of(setup)[0]).builder.posterior())
+    with patch.object(assembly, "Builder", lambda tiered: Builder(tiered=smooth)):
+        probe = Probe(Assembly(setup, outline_of(setup)[0]).builder.posterior())
     assert probe.target.shear.weight.any() != smooth
     assert len(probe.target.pattern.tiers) - 1 == (3 if smooth else 1)
     assert probe.target.bend.skew.all()

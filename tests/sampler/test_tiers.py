@@ -8,11 +8,13 @@ import pytest
 import recapture
 from benchmarks.designs import EVERYTHING
 from benchmarks.prior_draws import PriorDraw
+from recapture.models.builder import Builder
 from recapture.options.fitting import FitOptions
 from recapture.sampler.guide import Guide
 from recapture.sampler.lanes import WIDTH
 from recapture.sampler.quartet import Quartet
 from recapture.sampler.warp import first_warp
+from recapture.season.model import assembly
 from recapture.season.model.assembly import Assembly
 from recapture.season.model.outlining import outline_of
 from recapture.season.model.setup import set_up
@@ -48,7 +50,8 @@ def gaussian(posterior):
     return mean, root.T @ root
 
 
-def test_tiers_give_the_same_gaussian_at_the_usual_variances():
+def test_tiers_give_the_same_gaussian_at_the_usual_variances(monkeypatch):
+    monkeypatch.setattr(assembly, "Builder", lambda tiered: Builder())
     design = replace(EVERYTHING, seasons=2, smooth=True, available=None)
     table = PriorDraw(design, np.random.default_rng(1)).table
     posterior = posterior_of(table, FitOptions(groups=design.columns), design.model)

@@ -29,10 +29,13 @@ class Sd(NamedTuple):
 
 
 class Builder:
-    """A model in the making. Each unknown is defined given earlier ones, so the prior stays normalised."""
+    """A model in the making. Each unknown is defined given earlier ones, so the prior stays normalised.
 
-    def __init__(self) -> None:
-        self.size = 0
+    Unless it is `tiered`, all its unknowns are in one tier.
+    """
+
+    def __init__(self, tiered: bool = True) -> None:
+        self.size, self.tiered = 0, tiered
         self.counts = Counts()
         self._recorder = Recorder()
         self._scales: dict[str, Expression] = {}
@@ -62,7 +65,7 @@ class Builder:
     @contextmanager
     def tier(self, tier: int) -> Iterator[None]:
         """Say that many unknowns of lower tiers hang on those made here, which speeds the sampler."""
-        usual, self._tier = self._tier, tier
+        usual, self._tier = self._tier, tier if self.tiered else 0
         try:
             yield
         finally:

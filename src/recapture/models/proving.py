@@ -46,16 +46,15 @@ class _Spread(Part):
 def gets_known_answers() -> bool:
     """Whether chains find the exact means of a model that uses each part of the kernel."""
     from recapture.sampler.chains import Chains
-    from recapture.sampler.tiers import FEW_SHARED
 
     builder, one, first = Builder(), np.ones(1), np.zeros(1, int)
     # Each of these depends on all before it, which gives the factor columns of every length.
     with builder.tier(1):
         linked = builder.draw(Normal(1, 1))
-    for count in range(1, 20):
-        with builder.tier(int(count <= FEW_SHARED)):
+        for count in range(1, 15):
             another = builder.normal(linked, builder.sd(_Spread(), "spread"))
-        linked = (linked * count + another) * (1 / (count + 1))
+            linked = (linked * count + another) * (1 / (count + 1))
+    linked = builder.normal(linked, builder.sd(_Spread(), "spread"))
     tabled, taped, rate = builder.logit_beta(Beta(1, 1)), builder.logit_beta(Beta(1, 1)), builder.flat(1)
     chances = expit(TABLE_GRID)
     table = 3 * np.log(chances) + 9 * np.log1p(-chances)

@@ -19,9 +19,6 @@ from recapture.sampler.lanes import lanes
 from recapture.sampler.posterior import Rows, indices, owners, starts_of
 from recapture.sampler.sparsity import FactorShape, Links, hubs, pairs_within
 
-# So few shared unknowns cost little to factor with the rest.
-FEW_SHARED = 15
-
 
 class Products(NamedTuple):
     """Each pair of unknowns in a prior row: their link, their weights' product, and the row's number."""
@@ -39,7 +36,7 @@ class Products(NamedTuple):
 
 def tiers_to_use(declared: Integers, links: Links, with_variances: bool) -> Integers:
     """Numbered from 0 without gaps, and followed by the constant's, which is above them all."""
-    if not with_variances or np.count_nonzero(declared) <= FEW_SHARED:
+    if not with_variances:
         declared = np.zeros_like(declared)
     # A hub would tie its whole tier into one piece, and so link everything above it.
     lifted = np.where(hubs(links.graph(len(declared))), declared.max(), declared)

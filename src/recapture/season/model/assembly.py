@@ -20,6 +20,8 @@ from recapture.season.model.setup import Setup
 
 MOST_WITH_EXTRA_GEAR = 0.6
 LEAST_CAPTURE = 1e-30
+# With fewer strata, or with lags, the sampler's tiers cost more steps than they save in work.
+MANY_STRATA = 90
 
 
 class Assembly:
@@ -45,7 +47,7 @@ class Assembly:
         self.trapping = outline.trapping
         self.grouping = outline.grouping
         self.known_p = outline.known_p
-        self.builder = Builder()
+        self.builder = Builder(tiered=len(self.trapping) >= MANY_STRATA and not self.trapping.lagged)
         self.shown = np.flatnonzero(np.isin(self.trapping.season_of, setup.reported))
         self.shown_outline = outline.of_seasons(setup.reported)
 
