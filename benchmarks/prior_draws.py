@@ -235,7 +235,9 @@ class PriorDraw:
         luck = self.random.random(len(at))
         failed = fallible & (luck < self.model.trials.failure)
         flooded = fallible & (1 - luck < self.layout.flood_chances()[at]) & (not self.design.travel)
-        loss = self.random.gamma(smooth.FAILURE_SHAPE, smooth.FAILURE_SCALE, len(at))
+        rises = self.random.random(len(at)) < smooth.RISING
+        loss = self.random.gamma(smooth.FAILURE_SHAPE, size=len(at))
+        loss *= np.where(rises, -smooth.RISE_SCALE, smooth.FAILURE_SCALE)
         depth = self.random.uniform(smooth.LEAST_FLOOD, smooth.DEEPEST_FLOOD, len(at))
         return smooth.Falls(failed * loss + flooded * depth, flooded)
 

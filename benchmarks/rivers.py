@@ -39,6 +39,8 @@ class River:
         The most that moving the trap, and that one night's luck, changes capture, as a share of it.
     failed_trials
         So many trials in mid-run lose 85% to 100% of their marks.
+    high_trials
+        So many others recapture 4 to 10 times their share.
     flooded_trial
         Eight times the usual flow lasts all through the week of a trial in mid-run.
     outages
@@ -64,6 +66,7 @@ class River:
     marks: int = 300
     trial_weeks: tuple[int, ...] = tuple(range(1, WEEKS, 2))
     failed_trials: int = 0
+    high_trials: int = 0
     flooded_trial: bool = False
     outages: str = "none"
     exposed: bool = False
@@ -84,6 +87,8 @@ def simulate_river(river: River, random: np.random.Generator) -> tuple[pd.DataFr
     chances = np.array([_chance(river, week, capture, fishing, random) for week in range(WEEKS)])
     failed = in_mid_run[: river.failed_trials].astype(int)
     chances[failed] *= random.uniform(0, 0.15, len(failed))
+    high = in_mid_run[river.failed_trials :][: river.high_trials].astype(int)
+    chances[high] *= random.uniform(4, 10, len(high))
     table = {
         "stratum": np.arange(WEEKS) + 1,
         "marked": marked,

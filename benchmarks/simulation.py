@@ -33,6 +33,7 @@ SCENARIOS = {
     "ordinary river": River(),
     "four trials": replace(CALM, marks=100, trial_weeks=(5, 11, 17, 23)),
     "failed trials": River(failed_trials=2),
+    "one high trial of three": River(high_trials=1, capture=0.02, marks=600, trial_weeks=(7, 12, 18)),
     "flood at a trial": River(flooded_trial=True, flow_on_capture=-0.8),
     "flood at a trial, no flow": River(flooded_trial=True, flow_on_capture=-0.8, flow_recorded=False),
     "part weeks, exposed": River(outages="some", exposed=True, trial_weeks=EVERY_WEEK),

@@ -5,14 +5,36 @@ import pandas as pd
 from scipy import stats
 from scipy.special import expit
 
-from .smooth import DEEPEST_FLOOD, ERROR_MEAN, FAILURE_SCALE, FAILURE_SHAPE, LEAST_ERROR, LEAST_FLOOD, Falls
+from .smooth import (
+    DEEPEST_FLOOD,
+    ERROR_MEAN,
+    FAILURE_SCALE,
+    FAILURE_SHAPE,
+    LEAST_ERROR,
+    LEAST_FLOOD,
+    RISE_SCALE,
+    RISING,
+    Falls,
+)
 
 STEP = 0.01
-DEPTHS = np.arange(0.025, 15, 0.05)
+DEPTHS = np.arange(-9.975, 15, 0.05)
 # What each takes off the logit.
 ERROR = stats.norm(-ERROR_MEAN, LEAST_ERROR)
-FAILURE = stats.gamma(FAILURE_SHAPE, scale=FAILURE_SCALE)
 FLOOD = stats.uniform(LEAST_FLOOD, DEEPEST_FLOOD - LEAST_FLOOD)
+
+
+class _Failure:
+    low, high = (stats.gamma(FAILURE_SHAPE, scale=scale) for scale in (FAILURE_SCALE, RISE_SCALE))
+
+    def pdf(self, falls: np.ndarray) -> np.ndarray:
+        return (1 - RISING) * self.low.pdf(falls) + RISING * self.high.pdf(-falls)
+
+    def cdf(self, falls: np.ndarray) -> np.ndarray:
+        return (1 - RISING) * self.low.cdf(falls) + RISING * self.high.sf(-falls)
+
+
+FAILURE = _Failure()
 
 
 class SummedFaults:
@@ -27,7 +49,7 @@ class SummedFaults:
         self._flooded = flood * self._lowered(self._sound, FLOOD)
         self.likelihood = (1 - failure - flood) * self._sound + self._failed + self._flooded + 1e-300
 
-    def _lowered(self, likelihood: np.ndarray, by: stats.rv_continuous) -> np.ndarray:
+    def _lowered(self, likelihood: np.ndarray, by: stats.rv_continuous | _Failure) -> np.ndarray:
         reach = len(self.grid) // 2
         weights = np.diff(by.cdf(STEP * (np.arange(-reach, reach + 2) - 0.5)))
         return np.array([np.convolve(np.pad(row, reach, "edge"), weights, "valid") for row in likelihood])

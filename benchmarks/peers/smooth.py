@@ -22,6 +22,7 @@ KNOT_CORRELATION, SEASON_CORRELATION, YEAR_CORRELATION, SHARE_KNOT_CORRELATION =
 LEAST_ERROR = 0.16
 ERROR_MEAN = -(LEAST_ERROR**2) / 2
 FAILURE_SHAPE, FAILURE_SCALE = 3.0, 0.9
+RISING, RISE_SCALE = 0.2, 0.6
 LEAST_FLOOD, DEEPEST_FLOOD = 0.7, 2.7
 
 # For each prior, by name: the columns that its normals multiply. A normal prior is that of each column's
@@ -223,7 +224,8 @@ class Falls(NamedTuple):
         lowered = logits.copy()
         for stratum in np.unique(at):
             own = at == stratum
-            lowered[..., stratum] -= self.depth[..., own].min(axis=-1) * self.in_flood[..., own].any(axis=-1)
+            least = self.depth[..., own].min(axis=-1).clip(0)
+            lowered[..., stratum] -= least * self.in_flood[..., own].any(axis=-1)
         return expit(lowered)
 
 

@@ -35,18 +35,19 @@ def ends(result):
 @pytest.mark.parametrize(("marked", "recaptured"), [(400, 0), (100, 7), (5000, 600)])
 def test_the_table_is_the_integral_that_it_stands_for(marked, recaptured):
     table = faults.Faults(*(np.array([value], float) for value in (marked, recaptured, 0.1, 0.01))).tables[0]
-    errors, falls = np.linspace(-1.5, 1.5, 601), np.linspace(0, 14, 1401)
+    errors, falls = np.linspace(-1.5, 1.5, 601), np.linspace(-8, 14, 2201)
     error_density = stats.norm.pdf(errors, faults.ERROR_MEAN, faults.LEAST_ERROR)
     low, high = faults.FLOOD_FALLS
-    fall_density = 0.1 * stats.gamma.pdf(falls, faults.FAILURE_SHAPE, scale=faults.FAILURE_SCALE)
+    fall_density = 0.08 * stats.gamma.pdf(falls, faults.FAILURE_SHAPE, scale=faults.FAILURE_SCALE)
+    fall_density += 0.02 * stats.gamma.pdf(-falls, faults.FAILURE_SHAPE, scale=faults.RISE_SCALE)
     fall_density += 0.01 * stats.uniform.pdf(falls, low, high - low)
 
     def likelihood(x):
         binomial = stats.binom.pmf(recaptured, marked, expit(x - falls[:, None] + errors))
         sound = integrate.trapezoid(binomial * error_density, errors)
-        return 0.89 * sound[0] + integrate.trapezoid(sound * fall_density, falls)
+        return 0.89 * sound[800] + integrate.trapezoid(sound * fall_density, falls)
 
-    points = np.searchsorted(TABLE_GRID, [-2.6, -2, -1, 1])
+    points = np.searchsorted(TABLE_GRID, [-5, -2.6, -2, -1, 1])
     assert np.ptp(table[points] - np.log([likelihood(x) for x in TABLE_GRID[points]])) < 0.03
 
 
@@ -60,6 +61,16 @@ def test_a_failed_trial_is_named_and_does_not_move_the_total():
     assert suspect.total_if_believed.median == pytest.approx(110_000 + 723_000, rel=0.15)
     assert "suspect_trial" in kinds(result)
     assert not fit(STEADY).suspects
+
+
+def test_two_sound_trials_are_not_called_failed_for_one_that_is_far_too_high():
+    table = weeks(marked=[0, 0, 1000, 0] * 3, recaptured=[0, 0, 20, 0] * 3, unmarked=200)
+    result = fit(changed(table, 7, recaptured=160))
+    assert ends(result)[0] < 120_000 < ends(result)[1]
+    (suspect,) = result.suspects
+    assert suspect.label == "7"
+    assert suspect.total_if_believed.median < 0.7 * np.median(result.total())
+    assert "suspect_trial" in kinds(result)
 
 
 def test_a_very_low_trial_may_be_a_flood_above_all_in_high_water():
@@ -210,5 +221,5 @@ def test_with_lags_one_high_trial_does_not_make_failures_of_the_rest():
     late = np.append(recaptured[:-1] // 10, 0)
     lagged = fit(table.assign(lag0=recaptured - late, lag1=late))
     plain = fit(table.assign(recaptured=recaptured))["total_unmarked"]
-    assert not lagged.suspects
+    assert [suspect.label for suspect in lagged.suspects] == ["4"]
     assert plain.lower < lagged["total_unmarked"].median < plain.upper

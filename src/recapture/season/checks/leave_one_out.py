@@ -98,11 +98,11 @@ def from_trend(
 
 
 def _falls(logits: Floats) -> Floats:
-    """(from, to): where a failure takes a trial's logit. The lowest point takes what lies beyond."""
-    points = np.arange(len(logits))
-    beyond = falls_further((points - 0.5) * (logits[1] - logits[0]))
-    below = beyond[np.maximum(points[:, None] - points, 0)]
-    return np.asarray(np.diff(below, axis=1, prepend=0))
+    """(from, to): where a failure takes a trial's logit. The end points take what lies beyond them."""
+    points, count = np.arange(len(logits)), len(logits)
+    further = falls_further((np.arange(-count, count) - 0.5) * (logits[1] - logits[0]))
+    at_or_below = further[count + points[:, None] - points[:-1]]
+    return np.asarray(np.diff(at_or_below, axis=1, prepend=0, append=1))
 
 
 def _scatter_grid(fit: RunEstimate, draws: Integers, averaging: float) -> tuple[Floats, Floats]:

@@ -40,8 +40,8 @@ def outlier_warnings(trials: TrialPredictions) -> Iterator[str]:
 def _suspect_warnings(trials: TrialPredictions) -> Iterator[str]:
     """The suspects that are nearly certain, or on which the total turns."""
     fit = trials.fit
-    rises = {suspect: _rise(fit, suspect) for suspect in suspects(fit)}
-    named = [each for each, rise in rises.items() if each.failure > NEARLY_CERTAIN or rise > LARGE_SHARE]
+    stakes = {suspect: _stake(fit, suspect) for suspect in suspects(fit)}
+    named = [each for each, stake in stakes.items() if each.failure > NEARLY_CERTAIN or stake > LARGE_SHARE]
     if not named:
         return
     labels = [suspect.label for suspect in named]
@@ -49,7 +49,7 @@ def _suspect_warnings(trials: TrialPredictions) -> Iterator[str]:
         problem = f"The trial in stratum {labels[0]} has probably failed, and counts for little."
     else:
         problem = f"The trials in strata {listed(labels)} have probably failed, and count for little."
-    for suspect in named if len(named) <= MOST_DESCRIBED else [max(named, key=rises.__getitem__)]:
+    for suspect in named if len(named) <= MOST_DESCRIBED else [max(named, key=stakes.__getitem__)]:
         problem += " " + _told(trials, suspect)
     described = named if len(named) <= MOST_DESCRIBED else []
     remedies = [
@@ -73,12 +73,12 @@ def _told(trials: TrialPredictions, suspect: Suspect) -> str:
     return f"{text}, and if it is believed {total} is about {rounded:,.0f}."
 
 
-def _rise(fit: RunEstimate, suspect: Suspect) -> float:
-    """By what share of itself the total would rise if the trial were believed."""
+def _stake(fit: RunEstimate, suspect: Suspect) -> float:
+    """By what share of itself the total would move if the trial were believed."""
     if suspect.total_if_believed is None:
         return 0
     usual = max(float(np.median(fit.total(season=suspect.season))), 1)
-    return (suspect.total_if_believed.median or 0) / usual - 1
+    return abs((suspect.total_if_believed.median or 0) / usual - 1)
 
 
 def _is_known(trials: TrialPredictions, trial: int) -> bool:
@@ -94,7 +94,7 @@ def _described(trials: TrialPredictions, trial: int, verdict: str) -> str:
         trapping.seasons[trapping.season_of[position]],
     )
     share = trials.fit.share(np.arange(len(trapping)) == position, title_of(season))
-    stake = (
+    at_stake = (
         f"That stratum makes up {share:.0%} of the total. "
         if share > LARGE_SHARE and not trapping.lagged
         else ""
@@ -102,11 +102,11 @@ def _described(trials: TrialPredictions, trial: int, verdict: str) -> str:
     decimals = 1 if expected < 3 else 0
     advice = [remedy("Check its record, and if the trial went wrong, leave it out", drop_marks=label)]
     if _is_known(trials, trial):
-        stake += "That prediction rests on the known capture probability. "
+        at_stake += "That prediction rests on the known capture probability. "
         advice = [*CHECK_KNOWN_P, remedy("Then check the trial's record")]
     problem = (
         f"The trial in stratum {label} is {verdict}: "
         f"{trials.recaptured[trial]:,.0f} of {trials.marked[trial]:,.0f} marks were recaptured, "
-        f"where the rest of the data predict about {expected:,.{decimals}f}. {stake}"
+        f"where the rest of the data predict about {expected:,.{decimals}f}. {at_stake}"
     )
     return caution("outlier", problem.strip(), *advice, strata=[label])

@@ -198,9 +198,8 @@ class Recaptures:
         # A flood is no deeper than the least fall among its stratum's trials.
         strata, firsts = np.unique(shown.trapping.releases.position, return_index=True)
         if len(strata):
-            depth = np.minimum.reduceat(fall, firsts, axis=1) * np.logical_or.reduceat(
-                flooded, firsts, axis=1
-            )
+            depth = np.minimum.reduceat(fall, firsts, axis=1).clip(0)
+            depth *= np.logical_or.reduceat(flooded, firsts, axis=1)
             p[:, strata] /= p[:, strata] + (1 - p[:, strata]) * np.exp(depth)
         return {
             "trial_failure": (failure * fallible[:, None]).astype(np.float32),

@@ -16,13 +16,13 @@ FLOOD_POWER = 4
 
 @dataclass(frozen=True, kw_only=True)
 class FallibleTrials(Part):
-    """A trial has an error of its own, and now and then comes out far too low.
+    """A trial has an error of its own, and now and then comes out far too low, or too high.
 
     That is a `failure`, which says nothing of unmarked fish, or a `flood`, which they met too: each is given
     as its chance. `covariates` are those that only the trials have, such as their fish's origin.
     """
 
-    failure: float = 0.1
+    failure: float = 0.12
     flood: float = 0.012
     covariates: tuple[str, ...] = ()
     trial_error: SdPrior = prior(Exponential(0.35), f"the sd of a trial's own error, beyond {LEAST_ERROR}")

@@ -10,6 +10,8 @@ from recapture.season.results.estimate import RunEstimate
 from recapture.summary import Summary
 
 LIKELY = 0.5
+# Where hardly a draw has a trial sound, all draws count alike.
+LEAST_WEIGHT = 0.005
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Suspect:
         The chance that it failed.
     total_if_believed
         Its season's unmarked fish, if its stratum's trials give the capture probability there just as they
-        stand. None with lag columns, where a trial speaks for no one stratum.
+        stand; the other strata follow. None with lag columns, where a trial speaks for no one stratum.
     """
 
     label: str
@@ -54,13 +56,13 @@ def suspects(fit: RunEstimate) -> tuple[Suspect, ...]:
     for name, values in fit.outline.trial_covariates.items():
         if f"slope[{name}]" in fit.draws:
             reaches = reaches * np.exp(fit.draws[f"slope[{name}]"].mean() * values)
-    for trial in doubted:
+    for trial in doubted.tolist():
         position = releases.position[trial]
         season = trapping.titles[trapping.season_of[position]] if len(trapping.seasons) > 1 else None
         believed = None
         if not trapping.lagged:
             exposed_marks = (releases.marked * reaches)[releases.position == position].sum()
-            totals = _total_if_believed(fit, position, exposed_marks, season)
+            totals = _total_if_believed(fit, trial, exposed_marks, season)
             believed = fit.summarise(totals, moments=trapping.recaptured[position, 0])
         counts = int(releases.marked[trial]), int(np.nansum(releases.recaptured[trial]))
         found.append(
@@ -69,10 +71,16 @@ def suspects(fit: RunEstimate) -> tuple[Suspect, ...]:
     return tuple(found)
 
 
-def _total_if_believed(fit: RunEstimate, position: int, marks: float, season: str | None) -> Floats:
-    """The catch fixes fish times p, so another p scales the stratum's fish."""
+def _total_if_believed(fit: RunEstimate, trial: int, marks: float, season: str | None) -> Floats:
+    """The catch fixes fish times p, so another p scales the stratum's fish.
+
+    With few trials the other strata move too, so draws count by the chance that they give to its being sound.
+    """
+    position = fit.trapping.releases.position[trial]
     fish, p = fit.draws["unmarked"][..., position], fit.draws["capture_probability"][..., position]
     recaptured = fit.trapping.recaptured[position, 0]
     generator = np.random.default_rng([fit.options.seed or 0, 2, position])
     believed = generator.beta(recaptured + 1, max(marks - recaptured, 0) + 1, p.shape)
-    return np.asarray(fit.total(season=season) + np.nan_to_num(fish) * (p / believed - 1))
+    totals = fit.total(season=season) + np.nan_to_num(fish) * (p / believed - 1)
+    weights = np.maximum(1 - fit.draws["trial_failure"][..., trial].ravel().astype(float), LEAST_WEIGHT)
+    return np.asarray(generator.choice(totals.ravel(), totals.shape, p=weights / weights.sum()))
