@@ -111,7 +111,10 @@ def test_unmarked_fish_are_caught_as_wild_marks_are(tmp_path):
     log = trial_log(
         tmp_path, stratum=range(1, 13), marked=1000, recaptured=100 - 50 * hatchery, origin=origin
     )
-    result = fit(STEADY[["stratum", "unmarked"]].assign(flow=FLOWS), **log, covariate="origin")
+    catch = STEADY[["stratum", "unmarked"]].assign(flow=FLOWS)
+    result = fit(catch, **log)
+    assert_same_draws(result, fit(catch, **log, covariate="origin"))
+    assert np.median(fit(catch, **log, covariate="none").total()) > 150_000
     assert result["slope[origin=hatchery]"].median == pytest.approx(-0.75, abs=0.15)
     assert np.median(result.total()) == pytest.approx(120_000, rel=0.12)
     assert "slope[log(flow)]" in result.draws

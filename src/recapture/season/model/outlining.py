@@ -13,7 +13,7 @@ from recapture.season.model.model import USE_SMOOTH
 from recapture.season.model.outline import Covariate, Outline
 from recapture.season.model.routes import every_stratum, routes_of
 from recapture.season.model.setup import Setup
-from recapture.season.model.trial_covariates import trial_design
+from recapture.season.model.trial_covariates import found_origin, trial_design
 
 
 def outline_of(setup: Setup) -> tuple[Outline, list[str]]:
@@ -45,6 +45,11 @@ def outline_of(setup: Setup) -> tuple[Outline, list[str]]:
         model.capture.covariates, trapping, trapping.counted | tested, warnings, knows_flow
     )
     warnings += covariates.extrapolations(terms, trapping, tested, knows_flow)
+    trial_covariates = {}
+    if model.trials:
+        # Origin is used unasked, unless flow too was turned off.
+        own = model.trials.covariates or (found_origin(trapping) if knows_flow else ())
+        trial_covariates = trial_design(own, terms, trapping, warnings)
     certain = model.run.fills_gaps | (grouping.total_catch == 0) | ~np.isnan(known_p)
     outline = Outline(
         trapping=trapping,
@@ -57,9 +62,7 @@ def outline_of(setup: Setup) -> tuple[Outline, list[str]]:
         exposure=exposure,
         at_risk=routes.at_risk,
         exposure_names=_exposure_names(trapping) if routes.at_risk.any() else {},
-        trial_covariates=trial_design(model.trials.covariates, terms, trapping, warnings)
-        if model.trials
-        else {},
+        trial_covariates=trial_covariates,
         failure=model.trials.failure if model.trials else None,
         covariates={
             name: Covariate(values, float(values.mean()), _baseline(name, terms, trapping))

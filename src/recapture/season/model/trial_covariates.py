@@ -19,6 +19,18 @@ from recapture.season.model.flow import NO_READING, is_log_flow
 
 NIGHT_TIMES_OUT, USUALLY_TIMES_OUT = 30, 3
 _LIKE_THE_RUN = re.compile(r"(wild|natural|nor|w|n)\b", re.IGNORECASE)
+_HATCHERY = re.compile(r"(hatchery|hor|h)\b", re.IGNORECASE)
+
+
+def found_origin(trapping: Trapping) -> tuple[str, ...]:
+    """The trials' column that tells hatchery marks from wild ones, if any. They are seldom caught alike."""
+    for name, values in trapping.releases.covariates.items():
+        if values.dtype == object and re.search("origin|rear|source|stock", name, re.IGNORECASE):
+            kinds = set(map(str, values[known(values)]))
+            has_both = any(map(_LIKE_THE_RUN.match, kinds)) and any(map(_HATCHERY.match, kinds))
+            if has_both and len(kinds) < MOST_LEVELS and belongs_to_trials(name, trapping):
+                return (name,)
+    return ()
 
 
 def belongs_to_trials(term: str, trapping: Trapping) -> bool:
