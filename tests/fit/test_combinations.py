@@ -15,7 +15,7 @@ def test_chains_that_never_move_have_not_converged(monkeypatch):
     def refuse_every_move(target, work, state, moves, thin, draws):
         advance(target, work, state, moves._replace(steps=moves.steps[:0]), thin, draws)
         moves.outcomes[:, :2] = [[-np.inf], [1]]
-        moves.outcomes[:, 2:] = state.values[len(target.pattern.starts) :, :1]
+        moves.outcomes[:, 2:] = state.values[moves.watched, :1]
         draws[:] = state.values[:, :1]
 
     advance = hamiltonian.advance

@@ -104,7 +104,17 @@ class Probe:
         first, last = destination - self.force(position), self.force(destination) - position
         quartet, noise = self.quartet, lanes(1, len(position))
         quartet.state.position[:], quartet.state.momentum[:] = position, first / hamiltonian.PERSISTENCE
-        moves = hamiltonian.Moves(indices([1]), lanes(1) + 1, lanes(1, 2) + 1, noise, lanes(1, 2), 1e9)
+        moves = hamiltonian.Moves(
+            indices([1]),
+            lanes(1) + 1,
+            lanes(1, 3) + 1,
+            noise,
+            lanes(1, 2),
+            1e9,
+            indices([]),
+            Tuning().mirrors,
+            indices([0]),
+        )
         draws = lanes(1, 1, len(quartet.state.values))
         hamiltonian.advance(self.target, quartet.work, quartet.state, moves, 1, draws)
         return moves.outcomes[0, 0] - (first**2 - last**2).sum(axis=0) / 2

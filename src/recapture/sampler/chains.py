@@ -13,6 +13,7 @@ from recapture.arrays import Floats
 from recapture.sampler.climb import near_mode
 from recapture.sampler.guide import Guide
 from recapture.sampler.lanes import WIDTH
+from recapture.sampler.mirrors import fit_mirrors, slowest
 from recapture.sampler.posterior import Posterior
 from recapture.sampler.quartet import Block, Quartet, Tuning
 from recapture.sampler.warp import fit_bend, fit_warp
@@ -86,11 +87,12 @@ class Chains:
                 blocks += self.executor.map(partial(advance, count=count, thin=thin), self.quartets)
                 done += count * thin
                 yield min(done / iterations, 1)
-            by_quartet = (blocks[first :: len(self.quartets)] for first in range(len(self.quartets)))
-            acceptance = np.array([np.concatenate([b.acceptance for b in own]).mean(0) for own in by_quartet])
+            acceptance = self._by_quartet([block.acceptance for block in blocks]).mean(axis=1)
             self._tune(acceptance, blocks)
             if left:
                 self._refit(blocks, bend=left == 1)
+                if left == 1:
+                    self._set_mirrors(blocks)
                 self._rescue(acceptance)
                 for quartet in self.quartets:
                     quartet.place(self.target)
@@ -145,6 +147,19 @@ class Chains:
         else:
             self.target = self.guide.fit(states[:, 0], warp)
 
+    def _set_mirrors(self, blocks: list[Block]) -> None:
+        series = np.concatenate(self._by_quartet([block.own_logits for block in blocks]), axis=-1)
+        if len(slow := slowest(series)):
+            draws = np.concatenate([block.draws for block in blocks])
+            probe = Quartet(self.guide, np.random.default_rng(0))
+            mirrors = fit_mirrors(self.target, probe, draws, self.guide.own_logits[slow], series[:, slow])
+            self.tuning = self.tuning._replace(mirrors=mirrors)
+
+    def _by_quartet(self, parts: list[Floats]) -> Floats:
+        """As (quartet, draw, ...), from blocks in which the quartets take turns."""
+        count = len(self.quartets)
+        return np.array([np.concatenate(parts[first::count]) for first in range(count)])
+
     def _rescue(self, acceptance: Floats) -> None:
         """Move any chain that has all but stopped to where the liveliest one is."""
         best, lane = np.unravel_index(acceptance.argmax(), acceptance.shape)
@@ -166,4 +181,5 @@ class Chains:
         error, wanted = (NormalDist().inv_cdf(rate / 2) for rate in (acceptance, ACCEPTANCE))
         steps = self.tuning.steps * np.clip(np.sqrt(error / wanted), 0.7, 2)
         strain = np.fmin(np.median(np.concatenate([b.strain for b in blocks])).clip(1), self.guide.size)
-        self.tuning = Tuning(float(np.clip(steps, 2, MOST_STEPS)), HIGH_STRAIN * float(strain))
+        steps = float(np.clip(steps, 2, MOST_STEPS))
+        self.tuning = self.tuning._replace(steps=steps, high_strain=HIGH_STRAIN * float(strain))

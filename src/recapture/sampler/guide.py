@@ -6,6 +6,7 @@ the sampler's speed, never its answer.
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import splu
 
 from recapture.arrays import Floats, Integers
 from recapture.sampler.curvature import Curvature
@@ -36,8 +37,10 @@ class Guide:
         passed_up = messages(tiers, links)
         links = Links.join([links, passed_up])
         links = links.where(tiers[links.first] == tiers[links.second])
-        within = postponed(elimination_ranks(links, size), _own_logits(model), links)
+        own_logits = _own_logits(model)
+        within = postponed(elimination_ranks(links, size), own_logits, links)
         self.ranks = ranks = np.argsort(np.lexsort((within, tiers)))
+        self.own_logits = ranks[own_logits]
 
         self.rows = rows._replace(unknowns=indices(ranks[rows.unknowns]))
         self._tiers = Tiers(np.sort(tiers), self.rows, Links.join([informed, passed_up]).ranked(ranks))
@@ -60,8 +63,7 @@ class Guide:
     def fit(self, draws: Floats, warp: Warp) -> Whitened:
         """`draws` is (draw, value, lane), as the kernel writes it."""
         information = self._information(np.ascontiguousarray(draws))
-        sds = self.variances.lower + draws[:, self.size + 1 :].mean(axis=(0, 2))
-        precisions = np.append(1, sds**-2)
+        precisions = self._usual_precisions(draws)
         precision, coupling = self._tiers.hold(information, precisions)
         prior, diagonal = self._tiers.prior_at(precisions), self._whole.pattern.starts[:-1]
         shear = self._ridges.fit(draws, information[diagonal], prior[diagonal])
@@ -79,6 +81,18 @@ class Guide:
             bend=no_bend(self.size),
         )
 
+    def responses(self, draws: Floats, unknowns: Integers) -> Floats:
+        """For each of these unknowns, how far the guide expects every other to move when it moves by 1."""
+        prior = self._tiers.prior_at(self._usual_precisions(draws))
+        precision = self._matrix(self._information(np.ascontiguousarray(draws)) + prior)
+        chosen = np.arange(self.size)[:, None] == unknowns
+        covariances = splu(precision, "NATURAL", diag_pivot_thresh=0).solve(1.0 * chosen).T
+        return np.asarray(covariances / covariances[chosen.T][:, None])
+
+    def _usual_precisions(self, draws: Floats) -> Floats:
+        sds = self.variances.lower + draws[:, self.size + 1 :].mean(axis=(0, 2))
+        return np.append(1, sds**-2)
+
     def _information(self, draws: Floats) -> Floats:
         """The data's precision and shift, at the whole factor's entries."""
         mean = draws.mean(axis=0).mean(axis=1)
@@ -93,10 +107,12 @@ class Guide:
         """`values` holds the guide's precision at the whole factor's entries."""
         if not len(self._lever_unknowns):
             return no_levers(self.size)
+        return fit_levers(self._lever_unknowns, self.likelihood, shear, draws, self._matrix(values))
+
+    def _matrix(self, values: Floats) -> sparse.csc_array:
         starts, rows, *_ = self._whole.pattern
         lower = sparse.csc_array((values, rows, starts), (self.size + 1, self.size))[:-1]
-        whole = sparse.csc_array(lower + lower.T - sparse.diags_array(lower.diagonal()))
-        return fit_levers(self._lever_unknowns, self.likelihood, shear, draws, whole)
+        return sparse.csc_array(lower + lower.T - sparse.diags_array(lower.diagonal()))
 
 
 def _own_logits(model: Likelihood) -> Integers:

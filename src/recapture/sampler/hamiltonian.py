@@ -20,10 +20,12 @@ PERSISTENCE = 0.6
 class Moves(NamedTuple):
     """The random part of some iterations, and what came of them.
 
-    A move is `steps` rotations by an angle with this `sine`; `chances` holds two uniforms for it, and `noise`
-    the Normals that refresh its momentum. `steps` goes out as the number really taken. `outcomes` receives
-    each move's log acceptance ratio, the strain at its start, and the sds' values at its end. The strain is
-    the squared length of the force that the guide leaves over.
+    A move is `steps` rotations by an angle with this `sine`; `chances` holds three uniforms for it, and
+    `noise` the Normals that refresh its momentum. `steps` goes out as the number really taken. If there are
+    `mirrors`, each move is followed by a leap in the one that `leaps` names.
+
+    `outcomes` receives each move's log acceptance ratio, the strain at its start, and the `watched` values at
+    its end. The strain is the squared length of the force that the guide leaves over.
     """
 
     steps: Integers
@@ -32,6 +34,9 @@ class Moves(NamedTuple):
     noise: Floats
     outcomes: Floats
     high_strain: float
+    watched: Integers
+    mirrors: Floats
+    leaps: Integers
 
 
 @helper
@@ -71,6 +76,19 @@ def _chance_of_band(strain: Lanes, low: Lanes, high: Lanes) -> Lanes:
     return (high - low) / (strain + high) * strain / (strain + low)
 
 
+@helper
+def _reflect(mirror: Floats, state: State, image: State) -> None:
+    _, position, _, carried = views(state)
+    _, proposal, _, momentum = views(image)
+    beyond = broadcast(-mirror[len(mirror) - 1])
+    for j in range(len(state.position)):
+        proposal[j], momentum[j] = position[j], carried[j]
+    for j in range(len(mirror) - 1):
+        beyond += mirror[j] * position[j]
+    for j in range(len(mirror) - 1):
+        proposal[j] -= 2.0 * mirror[j] * beyond
+
+
 @kernel
 def advance(target: Whitened, work: Work, state: State, moves: Moves, thin: int, draws: Floats) -> None:
     """Make the moves, and put the state after every `thin`-th in `draws`, as (draw, part of it, entry).
@@ -99,7 +117,7 @@ def advance(target: Whitened, work: Work, state: State, moves: Moves, thin: int,
             carried[j] = -momentum[j]
         outcomes[1] = _squared_length(force, size)
         strain = _tension(outcomes[1], moves.high_strain)
-        halvings, low, high = _halvings(strain * (1.0 / chances[2 * i] - 1.0))
+        halvings, low, high = _halvings(strain * (1.0 / chances[3 * i] - 1.0))
         steps, sine = moves.steps[i] << halvings, view(moves.sines)[i]
         moves.steps[i], cosine = steps, sqrt(1.0 - sine * sine)
         for _ in range(halvings):
@@ -119,11 +137,17 @@ def advance(target: Whitened, work: Work, state: State, moves: Moves, thin: int,
         way_back = _chance_of_band(_tension(_squared_length(pull, size), moves.high_strain), low, high)
         gain = proposed - current + 0.5 * (kinetic - _squared_length(momentum, size))
         outcomes[0] = gain
-        threshold = log(chances[2 * i + 1] * _chance_of_band(strain, low, high) / way_back)
+        threshold = log(chances[3 * i + 1] * _chance_of_band(strain, low, high) / way_back)
         current = if_less(threshold, gain, proposed, current)
         _keep(threshold, gain, work.proposal, state)
-        for k in range(2, moves.outcomes.shape[1]):
-            outcomes[k] = values[len(target.pattern.starts) + k - 2]
+
+        if len(moves.mirrors):
+            _reflect(moves.mirrors[moves.leaps[i]], state, work.proposal)
+            proposed, threshold = evaluate(target, work, size > 0, size < 0), log(chances[3 * i + 2])
+            _keep(threshold, proposed - current, work.proposal, state)
+            current = if_less(threshold, proposed - current, proposed, current)
+        for k in range(len(moves.watched)):
+            outcomes[2 + k] = values[moves.watched[k]]
         for part in range(draws.shape[1]):
             draw, now = view(draws[i // thin, part]), view(state[part])
             for j in range(len(state[part])):

@@ -23,19 +23,27 @@ TRAJECTORY = 1.2 * math.pi / 2
 
 
 class Tuning(NamedTuple):
-    """The mean number of steps in a move, at least 2, and the strain at which half the moves are refined."""
+    """The mean number of steps in a move, at least 2, and the strain at which half the moves are refined.
+
+    `mirrors` are the planes of `mirrors.py`.
+    """
 
     steps: float = 4.0
     high_strain: float = 1e9
+    mirrors: Floats = np.zeros((0, 1))
 
 
 class Block(NamedTuple):
-    """Draws as (draw, part of the state, entry, lane), and each move's acceptance, strain and sds."""
+    """Draws as (draw, part of the state, entry, lane), and each move's acceptance and strain.
+
+    `sds` and `own_logits` are those at the end of every move, however the draws are thinned.
+    """
 
     states: Floats
     acceptance: Floats
     strain: Floats
     sds: Floats
+    own_logits: Floats
 
     @property
     def draws(self) -> Floats:
@@ -49,6 +57,7 @@ class Quartet:
         self.accepted, self.tried, self.steps = np.zeros(WIDTH), 0, 0
         size, variances, entries = guide.size, len(guide.variances.lower), len(guide.pattern.rows)
         values, positions = size + 1 + variances, size + variances
+        self.watched = indices(np.append(np.arange(size + 1, values), guide.own_logits))
         self.state = State(lanes(values), lanes(positions), lanes(positions), lanes(positions))
         generator.standard_normal(out=self.state.momentum)
         self.work = Work(
@@ -84,14 +93,19 @@ class Quartet:
         noise = lanes(iterations, len(self.state.position))
         draws = lanes(count, 3 if forces else 1, len(self.state.values))
         self.generator.standard_normal(out=noise)
-        chances = 1 - random((iterations, 2, WIDTH))
-        outcomes = lanes(iterations, 2 + len(target.warp.knee))
-        moves = Moves(steps, np.sin(angle), chances, noise, outcomes, float(tuning.high_strain))
+        chances = 1 - random((iterations, 3, WIDTH))
+        outcomes = lanes(iterations, 2 + len(self.watched))
+        leaps = indices(len(tuning.mirrors) * random(iterations))
+        high_strain = float(tuning.high_strain)
+        moves = Moves(
+            steps, np.sin(angle), chances, noise, outcomes, high_strain, self.watched, tuning.mirrors, leaps
+        )
         hamiltonian.advance(target, self.work, self.state, moves, thin, draws)
         acceptance = np.exp(np.minimum(np.fmax(outcomes[:, 0], -np.inf), 0))
         self.accepted, self.tried = self.accepted + acceptance.sum(axis=0), self.tried + iterations
         self.steps += int(steps.sum())
-        return Block(draws, acceptance, outcomes[:, 1], outcomes[:, 2:])
+        sds, own_logits = np.split(outcomes[:, 2:], [len(target.warp.knee)], axis=1)
+        return Block(draws, acceptance, outcomes[:, 1], sds, own_logits)
 
     def settle(self, target: Whitened) -> Floats:
         """Work out the values and the force at the present position; return the values as one draw."""

@@ -1,0 +1,54 @@
+"""Leaps between two peaks, such as a trial makes when it may or may not have failed.
+
+Chains seldom climb over the valley between. A mirror is a plane in the white values, midway between the two
+peaks, and a leap proposes the chain's image in it.
+"""
+
+import numpy as np
+
+from recapture.arrays import Floats, Integers
+from recapture.sampler.quartet import Quartet
+from recapture.sampler.whitened import Whitened
+
+# The mirrors take turns, so more would each be tried too seldom.
+MOST_MIRRORS = 4
+# A logit gets one if its draws are at least this much like those just before them.
+SLOW_CORRELATION = 0.3
+
+
+def slowest(series: Floats) -> Integers:
+    """Those of the (draw, unknown, chain) series that need a mirror."""
+    centred = series - series.mean(axis=(0, 2), keepdims=True)
+    lagged, variance = (centred[1:] * centred[:-1]).sum(axis=(0, 2)), (centred**2).sum(axis=(0, 2))
+    correlations = lagged / (variance + 1e-100)
+    order = np.argsort(-correlations, kind="stable")[:MOST_MIRRORS]
+    return np.asarray(order[correlations[order] > SLOW_CORRELATION])
+
+
+def peaks(draws: Floats) -> Floats:
+    """The means of the lower and the higher draws, split where that best sets them apart."""
+    ordered = np.sort(draws, axis=None)
+    below = np.arange(1, len(ordered))
+    low = np.cumsum(ordered)[:-1] / below
+    high = np.cumsum(ordered[::-1])[-2::-1] / below[::-1]
+    best = (below * below[::-1] * (high - low) ** 2).argmax()
+    return np.array([low[best], high[best]])
+
+
+def fit_mirrors(
+    target: Whitened, probe: Quartet, draws: Floats, unknowns: Integers, series: Floats
+) -> Floats:
+    """For each unknown, a plane's unit normal and then its distance from 0. The probe is only worked with.
+
+    `draws` is (draw, value, chain), and `series` is (draw, one of these unknowns, chain).
+    """
+    size, mean = probe.guide.size, draws.mean(axis=(0, 2))
+    mirrors = np.empty((len(unknowns), size + 1))
+    for k, response in enumerate(probe.guide.responses(draws, unknowns)):
+        probe.state.values[:] = mean[:, None]
+        probe.state.values[:size, :2] += np.outer(response, peaks(series[:, k]) - mean[unknowns[k]])
+        probe.place(target)
+        low, high = probe.state.position[:size, :2].T
+        normal = (high - low) / np.sqrt(((high - low) ** 2).sum())
+        mirrors[k] = np.append(normal, (normal * (high + low)).sum() / 2)
+    return mirrors
