@@ -73,6 +73,12 @@ def test_two_sound_trials_are_not_called_failed_for_one_that_is_far_too_high():
     assert "suspect_trial" in kinds(result)
 
 
+def test_large_trials_that_scatter_by_the_least_error_show_no_lack_of_fit():
+    errors = faults.LEAST_ERROR * stats.norm.ppf((np.arange(30) * 7 % 30 + 0.5) / 30)
+    result = fit(weeks(marked=20_000, recaptured=np.round(20_000 * expit(errors - 2)), unmarked=1000))
+    assert 0.3 < recapture.check(result).p_values["deviance"]["recaptures"] < 0.7
+
+
 def test_a_very_low_trial_may_be_a_flood_above_all_in_high_water():
     low = changed(STEADY, 4, recaptured=8)
     assert ends(fit(low))[1] > 110_000 + 1000 / (8 / 500) * 0.8

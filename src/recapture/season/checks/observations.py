@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import betaln, xlog1py, xlogy
 
 from recapture.arrays import Floats, Integers
+from recapture.season.model.faults import with_least_error
 from recapture.season.model.passage import LEAST_SHARE, VAST
 from recapture.season.model.reach import reach
 from recapture.season.results.estimate import RunEstimate
@@ -65,9 +66,17 @@ def recaptures(fit: RunEstimate, draws: Integers) -> Samples:
     chances = reaches * picked(fit, "capture_probability", draws)[:, strata]
     if "trial_chance" in fit.draws:
         shares = chances / np.maximum(chances.sum(axis=2, keepdims=True), 1e-300)
-        chances = shares * np.clip(picked(fit, "trial_chance", draws), 1e-30, 1 - 1e-9)[..., None]
+        chances = shares * _trial_chances(fit, draws)[..., None]
     marked = np.broadcast_to(releases.marked, chances.shape[:2])
     return Samples(marked, chances, np.nan_to_num(releases.recaptured))
+
+
+def _trial_chances(fit: RunEstimate, draws: Integers) -> Floats:
+    """As (draw, trial). Without the least error, large trials would seem not to fit."""
+    releases, generator = fit.trapping.releases, np.random.default_rng([fit.options.seed or 0, 5, draws[0]])
+    chances = np.clip(picked(fit, "trial_chance", draws), 1e-30, 1 - 1e-9)
+    erring = with_least_error(chances, releases.marked, np.nansum(releases.recaptured, axis=1), generator)
+    return np.where(np.isnan(fit.outline.known_p[fit.outline.recovery]).all(axis=1), erring, chances)
 
 
 def _share_caught(fit: RunEstimate, draws: Integers) -> Floats:

@@ -107,6 +107,22 @@ def with_faults(chances: Floats, failure: float, generator: np.random.Generator)
     )
 
 
+def with_least_error(
+    chances: Floats, marked: Floats, recaptured: Floats, generator: np.random.Generator
+) -> Floats:
+    """The chances that these trials really had: their least errors are drawn, given their recaptures.
+
+    That posterior is close to a Normal, whose mode a few of Newton's steps find.
+    """
+    logits = usual = logit(chances) + ERROR_MEAN
+    for _ in range(4):
+        chances = expit(logits)
+        precision = LEAST_ERROR**-2 + marked * chances * (1 - chances)
+        slope = recaptured - marked * chances - (logits - usual) / LEAST_ERROR**2
+        logits = logits + np.clip(slope / precision, -1, 1)
+    return np.asarray(expit(generator.normal(logits, precision**-0.5)))
+
+
 def _sound(marked: Floats, recaptured: Floats) -> Floats:
     """(trial, logit): the binomial likelihood, averaged over the least error."""
     step = _STEP / _FINER

@@ -41,7 +41,7 @@ class RunEstimate(Result):
         Arrays of (chain, draw, ...). Strata of several seasons lie end to end, as in `trapping`.
         `unmarked`, `capture_probability` and `capture_trend` (logit p less its noise) are by stratum,
         `group_unmarked` by group and stratum, `marks` by season, `travel` by stratum with a trial and by
-        lag, and `trial_failure` and `trial_chance` (that its marks had of recapture) by trial.
+        lag, and `trial_failure` and `trial_chance` (of recapture, but for its least error) by trial.
         The rest are single parameters.
     migrated
         Whether it was saved in an earlier format, when the same parts may have made another model.

@@ -23,6 +23,7 @@ def labelled(outline: Outline, draws: Mapping[str, Floats]) -> xarray.Dataset:
     column, coordinates = _columns(trapping)
     chains, count = draws["unmarked"].shape[:2]
     coordinates |= {"chain": np.arange(chains), "draw": np.arange(count)}
+    is_regular = np.array_equal(column, np.tile(np.arange(column.max() + 1), len(trapping.seasons)))
     by_season = ("season",) * several
     if several:
         coordinates["season"] = (
@@ -30,8 +31,11 @@ def labelled(outline: Outline, draws: Mapping[str, Floats]) -> xarray.Dataset:
         )
 
     def by_stratum(values: Floats, *axes: str, where: Any = slice(None)) -> tuple[tuple[str, ...], Floats]:
-        if several or not isinstance(where, slice):
-            shape = *values.shape[:-1], len(trapping.seasons), column.max() + 1
+        shape = *values.shape[:-1], len(trapping.seasons), column.max() + 1
+        if several and is_regular and isinstance(where, slice):
+            # A view, since a programme's draws are most of its memory.
+            values = values.reshape(shape)
+        elif several or not isinstance(where, slice):
             grid = np.full(shape, np.nan, values.dtype)
             grid[..., trapping.season_of[where], column[where]] = values
             values = grid if several else grid[..., 0, :]
