@@ -19,7 +19,7 @@ MOST_VALUES = 250_000_000
 KEPT_PER_TOTAL = 3
 # Past the first of these many numbers, arrays are kept in single precision. Unasked, we keep no more than
 # the second, so that the whole fit stays within a gigabyte.
-COMPACT_VALUES, USUAL_MOST_VALUES = 20_000_000, 90_000_000
+COMPACT_VALUES, USUAL_MOST_VALUES = 20_000_000, 80_000_000
 # Single precision can still add up many numbers of this size.
 LARGEST_COMPACT = 1e34
 # Draws of up to so many numbers go on, up to so many draws, while that would steady an interval's ends.
@@ -143,7 +143,7 @@ class _Held:
                 kind = np.float32 if narrow else first.dtype
                 self.arrays[name] = np.empty((*first.shape[1:-1], self.chains, room), kind)
                 if old is not None:
-                    self.arrays[name][..., :start] = old
+                    self.arrays[name][..., :start] = old[..., :start]
             parts = [np.moveaxis(block[name], 0, -1) for block in blocks]
             if first.dtype != self.arrays[name].dtype:
                 parts = [part.clip(-LARGEST_COMPACT, LARGEST_COMPACT) for part in parts]
@@ -151,10 +151,12 @@ class _Held:
         return self.count - start
 
     def thin_out(self, step: int) -> None:
-        """Keep every `step`-th draw, counting back from the latest."""
+        """Keep every `step`-th draw, counting back from the latest. It works in place, to save memory."""
         first = (self.count - 1) % step
-        self.arrays = {name: values[..., first::step] for name, values in self.arrays.items()}
         self.count = len(range(first, self.count, step))
+        for values in self.arrays.values():
+            for chain in range(self.chains):
+                values[..., chain, : self.count] = values[..., chain, first::step]
 
     def draws(self) -> Draws:
         return {name: np.moveaxis(values, (-2, -1), (0, 1)) for name, values in self.arrays.items()}
