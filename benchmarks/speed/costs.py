@@ -56,7 +56,7 @@ def costs():
 
 
 def _sized(name: str, run: Run) -> dict[str, object]:
-    figures = {"seconds": f"{run.seconds:.0f}", "MB": f"{run.megabytes:.0f}"}
+    figures = {"seconds": f"{run.seconds:.1f}", "MB": f"{run.megabytes:.0f}"}
     return {"table": name, **figures, "converged": "no" if run.status else "yes"}
 
 
@@ -64,9 +64,9 @@ def large():
     with tempfile.TemporaryDirectory() as name:
         path = Path(name, "seasons.csv")
 
-        def fitted(table: pd.DataFrame) -> Run:
+        def fitted(table: pd.DataFrame, refused: bool = False) -> Run:
             table.to_csv(path, index=False)
-            return command("fit", path, "--seed", 1)
+            return command("fit", path, "--seed", 1, refused=refused)
 
         sites = pd.read_csv(DATA / SIX_SITES)
         together = fitted(sites)
@@ -75,4 +75,5 @@ def large():
         joint = Cost(together.cpu_seconds, not together.status)
         apart = Cost(sum(run.cpu_seconds for run in alone), not any(run.status for run in alone))
         yield [_ratio("Six sites together", joint, "one by one", apart)]
-        yield [_sized("300 seasons", fitted(tables.three_hundred_seasons()))]
+        yield [_sized("300 seasons", fitted(tables.knights_landing_repeated(10)))]
+        yield [_sized("1,800 seasons, refused", fitted(tables.knights_landing_repeated(60), refused=True))]

@@ -61,7 +61,7 @@ def _childrens_cpu() -> float:
     return times.children_user + times.children_system
 
 
-def command(*words: object, repeats: int = 1, **environment: str) -> Run:
+def command(*words: object, repeats: int = 1, refused: bool = False, **environment: str) -> Run:
     """The median run of `recapture`, by the clock."""
     runs = []
     for _ in range(repeats):
@@ -72,7 +72,7 @@ def command(*words: object, repeats: int = 1, **environment: str) -> Run:
             text=True,
             env=os.environ | environment,
         )
-        if done.returncode not in (0, 3):
+        if done.returncode not in ((2,) if refused else (0, 3)):
             raise RuntimeError(done.stderr)
         megabytes = float(done.stderr.split()[-1]) / 1024
         runs.append(Run(time.perf_counter() - began, megabytes, done.returncode, _childrens_cpu() - cpu))

@@ -55,7 +55,7 @@ def in_groups(count: int) -> tuple[pd.DataFrame, list[str]]:
     return table.join(groups), list(groups)
 
 
-def three_hundred_seasons() -> pd.DataFrame:
-    """Knights Landing's thirty, ten times over."""
+def knights_landing_repeated(times: int) -> pd.DataFrame:
+    """Its thirty seasons, so many times over."""
     table = pd.read_csv(DATA / KNIGHTS)
-    return pd.concat([table.assign(season=table["season"] - 30 * back) for back in range(9, -1, -1)])
+    return pd.concat([table.assign(season=table["season"] - 30 * back) for back in range(times - 1, -1, -1)])

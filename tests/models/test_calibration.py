@@ -10,6 +10,8 @@ import recapture
 from benchmarks.calibration import FALSE_ALARM, broken, ranks, uniformity
 from benchmarks.designs import DESIGNS, EVERYTHING, Design
 
+pytestmark = pytest.mark.study
+
 REPLICATES = 120
 
 

@@ -15,6 +15,8 @@ from benchmarks.peers import jags_models
 from benchmarks.peers.season import Season
 from benchmarks.prior_draws import PriorDraw
 
+pytestmark = pytest.mark.study
+
 TRINITY = "trinity-2003-chinook.csv"
 STEELHEAD = ["wild_age0", "wild_age1", "hatchery_age1"]
 

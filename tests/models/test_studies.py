@@ -11,6 +11,8 @@ from benchmarks import accuracy, rival, simulation
 from benchmarks.rivers import River, simulate_river
 from benchmarks.studies import FIRST_SITES, SIX_SITES, run_cases
 
+pytestmark = pytest.mark.study
+
 
 def test_crps_is_its_definition():
     draws = np.random.default_rng(1).normal(size=50)
