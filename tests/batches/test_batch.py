@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -140,3 +141,10 @@ def test_a_fault_in_the_whole_file_is_refused_before_any_work(head, jobs, messag
     with pytest.raises(InputError, match=message):
         batch(written(*jobs, head=head))
     assert not list(Path().rglob("summary.csv"))
+
+
+def test_a_total_is_rounded_as_a_fit_rounds_it(command):
+    fit = recapture.fit("traps/a.csv", "pooled", seed=1)
+    printed = command("batch", written('file = "traps/a.csv"'), "--cores", 1).out
+    median, ends = re.search(r"Unmarked fish .*: (\S+) \(95% interval (.*)\)", str(fit)).groups()
+    assert f" {median}  {ends} (95%)" in printed

@@ -77,7 +77,7 @@ def outline(table, **options):
 def test_a_label_may_name_another_site_than_the_one_that_is_reported():
     table = recapture.read_seasons(SITES.query("season == 2021").drop(columns="season"))
     setup = set_up(table, FitOptions.of({"site": "Mill", "drop_marks": ["Deer:3", "4"]}))
-    assert setup.trapping.named(~setup.trapping.trials).endswith("Deer:3, Mill:4")
+    assert setup.trapping.named(~setup.trapping.trials).endswith("week 3 at Deer, and week 4 at Mill")
 
 
 def test_clip_shares_may_differ_by_site():

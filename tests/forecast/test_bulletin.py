@@ -1,4 +1,6 @@
 import html
+import re
+import shutil
 from datetime import date
 from pathlib import Path
 
@@ -138,3 +140,20 @@ def test_a_replay_that_knew_too_little_is_left_out():
     table = numbered("Mill").query("season == 2024").assign(cone=["half"] * 6 + ["full"] * 4)
     result = recapture.forecast(table, as_of=8, covariate="cone", **QUICK)
     assert result.tables()["earlier_forecasts"].through.unique().tolist() == [7, 8]
+
+
+def test_a_bulletin_by_run_prints_on_one_page(need, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    chromium = need(shutil.which("chromium"), "Chromium")
+    table = seasons().query("season > 2022")
+    runs = ["fall", "late_fall", "spring", "winter"]
+    table = table.assign(**dict.fromkeys(runs, table.unmarked)).drop(columns="unmarked")
+    asked = {"as_of": "2024-03-06", "target": 9000, "label": {"Mill": "Mill Creek"}}
+    path = recapture.forecast(table, groups=runs, **asked, **QUICK).report(tmp_path / "b.html", author="Crew")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.goto(path.as_uri())
+        assert "Mill Creek, season 2024" in page.inner_text("header")
+        for paper in ("A4", "Letter"):
+            assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1

@@ -108,7 +108,7 @@ def test_users_text_stays_text(fit_of, tmp_path, hostile_text):
 def test_lack_of_fit_is_among_the_cautions():
     table = pd.DataFrame({"stratum": range(4), "marked": 500, "recaptured": [10, 90] * 2, "unmarked": 50})
     opening = recapture.fit(table, "pooled", seed=1, draws=200).report_html().partition("<nav>")[0]
-    assert "does not fit the recaptures" in opening
+    assert "lack of fit in the recaptures (Bayesian p-value &lt; 0.001)" in opening
 
 
 def test_a_fit_shows_itself(fit_of):

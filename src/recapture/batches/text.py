@@ -17,7 +17,9 @@ def batch_text(batch: Batch) -> str:
         for total in (total for total in job.totals if total["headline"]):
             season = "" if total["season"] is None else total["season"]
             is_count = not total["quantity"].startswith(("survival", "cumulative", "density"))
-            write: words.Format = words.count if is_count else words.number
+            write: words.Format = (
+                words.supported(total["lower"], total["upper"]) if is_count else words.number
+            )
             ends = words.interval(total["lower"], total["upper"], write)
             if total["upper"] is None and total["lower"] is not None:
                 ends = f"at least {write(total['lower'])}"

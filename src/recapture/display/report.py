@@ -36,7 +36,7 @@ def report_html(view: View[Result], title: str | None = None, author: str | None
         Table(result_text.priors_grid(result), priors, left=3),
         Table(result_text.parameters_grid(result), "The model's parameters."),
     ]
-    cautions = (worded(caution, "reader") for caution in (*result.warnings, *document.cautions))
+    cautions = (worded(caution, "reader") for caution in (*view.warnings(), *document.cautions))
     return _TEMPLATES.get_template("report.html").render(
         result=result,
         document=document,

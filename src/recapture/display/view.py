@@ -22,6 +22,10 @@ class View(Generic[Shown]):
         """The result in a few sentences, the headline first."""
         raise NotImplementedError
 
+    def warnings(self) -> tuple[str, ...]:
+        """The result's warnings, as a report gives them."""
+        return self.result.warnings
+
     def text(self) -> str:
         """What the command prints, without the warnings."""
         raise NotImplementedError

@@ -26,5 +26,5 @@ class Questions(Options):
         "pairs", 'A sum or ratio of totals, as in "equivalents=fry+1.7*smolt".', RESULTS, "NAME=FORMULA"
     )
     label: Pairs = option(
-        "pairs", 'A group\'s name in reports and plots: "fall=Fall run".', RESULTS, "GROUP=NAME"
+        "pairs", "A group's or a site's name in reports and plots: \"fall=Fall run\".", RESULTS, "OLD=NEW"
     )

@@ -27,6 +27,7 @@ from recapture.season.answers.trend import Trend, trend
 from recapture.season.checks.cautions import cautions
 from recapture.season.data.season import Season
 from recapture.season.model.assembly import Assembly
+from recapture.season.model.description import description
 from recapture.season.model.model import Model
 from recapture.season.model.outline import Outline
 from recapture.season.model.outlining import outline_of
@@ -173,7 +174,7 @@ def fit_setup(
         options=options,
         setup=setup,
         outline=outline,
-        assumptions=Assumptions(setup.model.name, setup.model.describe(), priors),
+        assumptions=Assumptions(setup.model.name, description(setup.model, priors, whole), priors),
         draws=draws,
         diagnostics=diagnostics,
         sources=tuple(dict.fromkeys(filter(None, [*(season.source for season in table), options.trial_log]))),

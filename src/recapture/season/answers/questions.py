@@ -100,21 +100,20 @@ class Answers(NamedTuple):
     trend: Trend | None
     travel: list[Journey]
 
-    def renamed(self, names: Mapping[str, str]) -> "Answers":
-        """With these groups called by other names."""
+    def renamed(self, names: Mapping[str, str], sites: Mapping[str, str] | None = None) -> "Answers":
+        """With these groups, and these sites, called by other names."""
 
-        def rows(old: list[Any]) -> list[Any]:
-            return [replace(row, group=names.get(row.group, row.group)) for row in old]
+        def renamed_row(row: Any) -> Any:
+            changes = {"site": (sites or {}).get(row.site, row.site)}
+            if hasattr(row, "group"):
+                changes["group"] = names.get(row.group, row.group)
+            if hasattr(row, "groups"):
+                changes["groups"] = {names.get(name, name): total for name, total in row.groups.items()}
+            return replace(row, **changes)
 
-        return self._replace(
-            timing=rows(self.timing),
-            targets=rows(self.targets),
-            between=rows(self.between),
-            brood_years=rows(self.brood_years),
-            periods=[
-                replace(row, groups={names.get(name, name): total for name, total in row.groups.items()})
-                for row in self.periods
-            ],
+        tables = {name: rows for name, rows in self._asdict().items() if name != "trend"}
+        return Answers(
+            trend=self.trend, **{name: list(map(renamed_row, rows)) for name, rows in tables.items()}
         )
 
 
@@ -127,7 +126,7 @@ class Asked:
         self.ranges = [stretch for text in questions.between for stretch in in_range(outline.trapping, text)]
         self.periods = periods(outline.trapping, questions.periods)
         self.formulas = [(name, Formula(text, outline)) for name, text in questions.derive]
-        self.names = _names(dict(questions.label), outline.groups)
+        self.names, self.site_names = _names(dict(questions.label), outline)
 
 
 def answers(fit: RunEstimate, questions: Questions = NO_QUESTIONS, foreseen: bool = False) -> Answers:
@@ -201,13 +200,20 @@ def _brood_years(fit: RunEstimate) -> list[BroodYear]:
     return found
 
 
-def _names(labels: dict[str, str], groups: tuple[str, ...]) -> dict[str, str]:
-    for group in labels.keys() - set(groups):
-        raise unknown("group", group, groups)
-    names = [labels.get(group, group) for group in groups]
-    if len({*names, "", "unmarked", "population"}) < len(names) + 3:
-        raise InputError(Setting("label") + " must give each group a name of its own.")
-    return labels
+def _names(labels: dict[str, str], outline: Outline) -> tuple[dict[str, str], dict[str, str]]:
+    """The new names of groups, and those of sites."""
+    groups, sites = outline.groups, [site for site in outline.trapping.sites if site]
+    for name in labels.keys() - {*groups, *sites}:
+        raise unknown("group or site" if sites else "group", name, [*groups, *sites])
+    seasons = {str(season.name) for season in outline.trapping.seasons}
+    found = []
+    for kind, old, taken in (("group", groups, {"unmarked", "population"}), ("site", sites, seasons)):
+        renamed = {name: labels[name] for name in old if name in labels}
+        names = {renamed.get(name, name) for name in old}
+        if len(names) < len(old) or {"", *taken} & set(renamed.values()):
+            raise InputError(Setting("label") + f" must give each {kind} a name of its own.")
+        found.append(renamed)
+    return found[0], found[1]
 
 
 def _share(text: str) -> float:

@@ -8,6 +8,7 @@ from recapture.inference.statistics import summarise
 from recapture.season.data.season import Stratum
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
+from recapture.season.results.season_notes import rests_on_other_sites
 from recapture.summary import Summary
 
 
@@ -39,7 +40,6 @@ def season_record(fit: RunEstimate, number: int) -> dict[str, Any]:
         kind: fit[fit.outline.total_name(kind, number)] for kind in ("unmarked", "population", *fit.groups)
     }
     headline, used = totals[fit.headline], fit.setup.trapping
-    at_site = (other.trials.any() for other in used.seasons if other.site == season.site)
     return {
         "season": season.name,
         "unmarked": totals["unmarked"],
@@ -53,7 +53,7 @@ def season_record(fit: RunEstimate, number: int) -> dict[str, Any]:
         "share_without_trial": fit.share_without_trial(title_of(season)),
         "fished_strata_only": bool(np.isnan(fit.fish(season=title_of(season))[0, 0]).any()),
         "borrowed": len(used.seasons) > 1 and not season.trials.any(),
-        "rests_on_other_sites": len(used.sites) > 1 and not any(at_site),
+        "rests_on_other_sites": rests_on_other_sites(season, used),
     }
 
 

@@ -1,30 +1,34 @@
 """What a reader of a fit should be careful of, in plain words."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
 from recapture.arrays import Floats
 from recapture.grammar import listed, plural
-from recapture.inference.statistics import interval_of
 from recapture.inference.stopping import unconverged
 from recapture.notices import Setting, caution, remedy
 from recapture.season.checks.mark_cautions import mark_warnings
 from recapture.season.checks.outliers import outlier_warnings
 from recapture.season.checks.trials import predict_trials
-from recapture.season.data.season import Season
 from recapture.season.model.model import USE_SMOOTH
 from recapture.season.model.outline import Outline
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
+from recapture.season.results.season_notes import (
+    NOTABLE_SHARE,
+    VAGUE,
+    is_borrowed,
+    is_open_ended,
+    is_short,
+    is_vague,
+    rests_on_other_sites,
+    which_seasons,
+)
 
 FEW_TRIALS, FEW_RECAPTURES = 3, 10
 MUCH_EXTRAPOLATED = 0.25
 FAR_DAYS = 28
-VAGUE = 10
-MOST_LISTED = 8
-NOTABLE_SHARE = 0.1
 SEE_HOW_MUCH = remedy("See how much", sensitivity=True)
 
 
@@ -45,20 +49,9 @@ def cautions(fit: RunEstimate, whole: Outline, earlier: list[str]) -> Iterator[s
     yield from vague_totals(fit)
 
 
-def _seasons(fit: RunEstimate, chosen: list[bool]) -> str:
-    """With three or more in a row as a range."""
-    trapping, words = fit.trapping, []
-    rows = zip(chosen, trapping.site_of_season, trapping.titles, strict=True)
-    for (is_chosen, _), run in groupby(rows, key=lambda row: row[:2]):
-        titles = [title for *_, title in run] if is_chosen else []
-        words += [f"{titles[0]} to {titles[-1]}"] if len(titles) > 2 else titles
-    unit = "site" if all(season.name is None for season in trapping.seasons) else "season"
-    return f"{plural(unit, sum(chosen))} {listed(words, MOST_LISTED)}"
-
-
-def _where(fit: RunEstimate, chosen: list[bool]) -> str:
+def _where(fit: RunEstimate, chosen: list[bool], mark: str | None) -> str:
     """The chosen seasons as a phrase, which a fit of one season does not need."""
-    return f" in {_seasons(fit, chosen)}" if len(chosen) > 1 else ""
+    return f" in {which_seasons(fit, chosen, mark)}" if len(chosen) > 1 else ""
 
 
 def _days_from(days: Floats, others: Floats) -> Floats:
@@ -85,19 +78,17 @@ def _few_trials(fit: RunEstimate, whole: Outline) -> Iterator[str]:
             f"The estimate rests on {recaptures} recaptured fish, so the prior on capture probability "
             "matters.",
         )
-    shown = fit.trapping
-    tried = {season.site for season in used.seasons if season.trials.any()}
-    if resting := [site for site in shown.sites if site not in tried and len(used.sites) > 1]:
+    shown = fit.trapping.seasons
+    if resting := dict.fromkeys(f"at {each.site}" for each in shown if rests_on_other_sites(each, used)):
         yield caution(
             "site_without_trial",
-            f"There is no trial at {listed(resting)}: capture probability rests on the other sites alone.",
+            f"There is no trial {listed(resting)}: capture probability rests on the other sites alone.",
         )
-    borrowed = [not season.trials.any() and season.site not in resting for season in shown.seasons]
-    if any(borrowed) and len(used.seasons) > 1:
+    if any(borrowed := [is_borrowed(season, used) for season in shown]):
         yield caution(
             "no_trial",
-            f"There is no trial in {_seasons(fit, borrowed)}: capture probability is borrowed from the other "
-            "seasons.",
+            f"There is no trial in {which_seasons(fit, borrowed, 'borrowed')}: capture probability is "
+            "borrowed from the other seasons.",
         )
     if units is None and len(used.seasons) == 1 and whole.tested.any():
         far = estimated & (_days_from(used.day, used.day[whole.tested]) > FAR_DAYS)
@@ -156,7 +147,8 @@ def _gaps(fit: RunEstimate) -> Iterator[str]:
     if any(unfished):
         yield caution(
             "not_fished",
-            f"Nobody fished in {_seasons(fit, unfished)}: the figure is a guess from other seasons alone.",
+            f"Nobody fished in {which_seasons(fit, unfished, 'never fished')}: the figure is a guess from "
+            "other seasons alone.",
         )
     yield from extrapolation(fit)
 
@@ -166,13 +158,13 @@ def extrapolation(fit: RunEstimate) -> Iterator[str]:
     seasons = fit.trapping.seasons
     shares = [fit.share_not_fished(title_of(season)) if season.counted.any() else 0 for season in seasons]
     if max(shares) > MUCH_EXTRAPOLATED:
-        where = _where(fit, [share > MUCH_EXTRAPOLATED for share in shares])
+        where = _where(fit, [share > MUCH_EXTRAPOLATED for share in shares], "Not fished")
         amount = f"About {shares[0]:.0%}" if len(shares) == 1 else f"Over {MUCH_EXTRAPOLATED:.0%}"
         yield caution(
             "extrapolated", f"{amount} of the total{where} is extrapolated to time that was not fished."
         )
-    if any(open_ended := [_open_ended(fit, season) for season in seasons]):
-        where = _where(fit, open_ended)
+    if any(open_ended := [is_open_ended(fit, season) for season in seasons]):
+        where = _where(fit, open_ended, "open-ended")
         yield caution(
             "open_ended",
             f"Most of the total's upper limit{where} is fish that may have passed in strata with no catch "
@@ -185,23 +177,12 @@ def extrapolation(fit: RunEstimate) -> Iterator[str]:
         )
 
 
-def _open_ended(fit: RunEstimate, season: Season) -> bool:
-    """A gap can add little to the median and still set the upper limit."""
-    if season.counted.all() or not season.counted.any():
-        return False
-    fish = fit.fish(season=title_of(season))
-    whole, counted = (np.quantile(part.sum(axis=-1), 0.975) for part in (fish, fish[..., season.counted]))
-    return bool(whole > 2 * max(counted, 1))
-
-
 def _short_seasons(fit: RunEstimate, outline: Outline) -> Iterator[str]:
-    """A total covers only its season's rows, which may miss weeks in which the other seasons caught fish."""
-    short = [outline.share_beyond_rows(number) > NOTABLE_SHARE for number in fit.setup.reported]
-    if any(short):
+    if any(short := [is_short(outline, number) for number in fit.setup.reported]):
         yield caution(
             "short_season",
-            f"The rows of {_seasons(fit, short)} leave out a time of year when other seasons made over "
-            f"{NOTABLE_SHARE:.0%} of their catch, and so does the total.",
+            f"The rows of {which_seasons(fit, short, 'short')} leave out a time of year when other seasons "
+            f"made over {NOTABLE_SHARE:.0%} of their catch, and so does the total.",
             remedy(
                 "To estimate that time too, add empty rows or give the run's start and end",
                 run_start=None,
@@ -212,18 +193,11 @@ def _short_seasons(fit: RunEstimate, outline: Outline) -> Iterator[str]:
 
 def vague_totals(fit: RunEstimate) -> Iterator[str]:
     """A warning of vague totals and, where a total is firm, of its vague groups, unless they are tiny."""
-    names = [title_of(season) for season in fit.trapping.seasons]
-
-    def ends(group: str | None) -> Floats:
-        return np.array([interval_of(fit.total(group, name), 0.95) for name in names]).T
-
-    lower, total, upper = ends(None)
-    found = {"the total": upper > VAGUE * np.maximum(lower, 1)}
-    for group in fit.groups:
-        lower, _, upper = ends(group)
-        vague = upper > np.maximum(VAGUE * np.maximum(lower, 1), NOTABLE_SHARE * total)
-        found[f"the total of {group}"] = vague & ~found["the total"]
-    subjects = [subject + _where(fit, vague.tolist()) for subject, vague in found.items() if vague.any()]
+    subjects = []
+    for group in (None, *fit.groups):
+        if any(vague := [is_vague(fit, season, group) for season in fit.trapping.seasons]):
+            subject = "the total" if group is None else f"the total of {group}"
+            subjects.append(subject + _where(fit, vague, None if group else "vague"))
     if subjects:
         yield caution(
             "vague",

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from recapture.grammar import listed
 from recapture.notices import caution, remedy
 from recapture.season.checks.mark_cautions import CHECK_KNOWN_P
 from recapture.season.checks.trials import TrialPredictions
-from recapture.season.model.places import title_of
+from recapture.season.model.places import title_of, trials_in_words
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.suspects import LIKELY, Suspect, suspects
 
@@ -45,30 +44,38 @@ def _suspect_warnings(trials: TrialPredictions) -> Iterator[str]:
     if not named:
         return
     labels = [suspect.label for suspect in named]
+    rows = [fit.trapping.release_labels.index(label) for label in labels]
+    where = trials_in_words(fit.trapping, rows)
     if len(named) == 1:
-        problem = f"The trial in stratum {labels[0]} has probably failed, and counts for little."
+        problem = f"The trial in {where} has probably failed, and counts for little."
+    elif len(named) <= MOST_DESCRIBED:
+        problem = f"The trials in {where} have probably failed, and count for little."
     else:
-        problem = f"The trials in strata {listed(labels)} have probably failed, and count for little."
-    for suspect in named if len(named) <= MOST_DESCRIBED else [max(named, key=stakes.__getitem__)]:
-        problem += " " + _told(trials, suspect)
-    described = named if len(named) <= MOST_DESCRIBED else []
+        problem = (
+            f"{len(stakes):,} of the {len(trials.marked):,} trials have probably failed, and count for "
+            "little: see the table of suspect trials."
+        )
+    described = named if len(named) <= MOST_DESCRIBED else [max(named, key=stakes.__getitem__)]
+    for suspect in described:
+        problem += " " + _told(trials, suspect, is_alone=len(named) == 1)
     remedies = [
         remedy(f"If {each.label} went wrong, leave it out", drop_marks=each.label) for each in described
     ]
     yield caution("suspect_trial", problem, remedy("Check the field record"), *remedies, strata=labels)
 
 
-def _told(trials: TrialPredictions, suspect: Suspect) -> str:
+def _told(trials: TrialPredictions, suspect: Suspect, is_alone: bool) -> str:
     row = trials.fit.trapping.release_labels.index(suspect.label)
     expected = trials.expected[trials.trials.searchsorted(row)]
+    where = "it" if is_alone else trials_in_words(trials.fit.trapping, [row])
     text = (
-        f"In {suspect.label}, {suspect.recaptured:,} of {suspect.marked:,} marks were recaptured, where the "
+        f"In {where}, {suspect.recaptured:,} of {suspect.marked:,} marks were recaptured, where the "
         f"rest of the data predict about {expected:,.0f}: its chance of failure is "
-        f"{min(suspect.failure, 0.99):.0%}"
+        f"{'over 99%' if suspect.failure > 0.99 else f'{suspect.failure:.0%}'}"
     )
     if not (suspect.total_if_believed and suspect.total_if_believed.median):
         return f"{text}."
-    total = "the total" if suspect.season is None else f"the total of {suspect.season}"
+    total = "the total" if suspect.season is None else "that season's total"
     rounded = float(f"{suspect.total_if_believed.median:.2g}")
     return f"{text}, and if it is believed {total} is about {rounded:,.0f}."
 
@@ -105,7 +112,7 @@ def _described(trials: TrialPredictions, trial: int, verdict: str) -> str:
         at_stake += "That prediction rests on the known capture probability. "
         advice = [*CHECK_KNOWN_P, remedy("Then check the trial's record")]
     problem = (
-        f"The trial in stratum {label} is {verdict}: "
+        f"The trial in {trials_in_words(trapping, [trials.trials[trial]])} is {verdict}: "
         f"{trials.recaptured[trial]:,.0f} of {trials.marked[trial]:,.0f} marks were recaptured, "
         f"where the rest of the data predict about {expected:,.{decimals}f}. {at_stake}"
     )

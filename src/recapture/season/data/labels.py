@@ -59,15 +59,19 @@ def is_range(text: str) -> bool:
 
 
 def in_words(text: str) -> str:
-    """`strata 6 to 9` for `6..9`, and `stratum 41` for `41`."""
+    """`strata 6 to 9` for `6..9`, and `stratum 41 of 2016 at Mill` for `Mill:2016:41`."""
     label = Label.parse(text)
+    if label.ends:
+        first, last = label.ends
+        words = f"strata {first or 'from the first'} to {last or 'the last'}"
+    else:
+        words = f"stratum {label.stratum}"
     if label.trial is not None:
-        return f"release {label.trial} in stratum {Label(label.scope, label.stratum)}"
-    if not label.ends:
-        return f"stratum {text}"
-    first, last = label.ends
-    strata = f"strata {first or 'from the first'} to {last or 'the last'}"
-    return strata if label.scope is None else f"{strata} of {label.scope}"
+        words = f"release {label.trial} in {words}"
+    if label.scope is None:
+        return words
+    site, _, season = label.scope.rpartition(":")
+    return f"{words} of {season} at {site}" if site else f"{words} of {season}"
 
 
 def rejoined(pieces: Sequence[str], names: Iterable[str]) -> list[str]:

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from recapture.arrays import Floats, Integers, Mask
 from recapture.errors import InputError, unknown
-from recapture.grammar import plural
 from recapture.notices import remedy
 from recapture.season.data.axis import YEAR, date_in
 from recapture.season.data.labels import Label, is_range
 from recapture.season.data.releases import Releases, known
 from recapture.season.data.season import Season, spelling_of
+from recapture.season.data.wording import Span, strata_in_words, stratum_noun
 
 
 @dataclass(frozen=True, eq=False)
@@ -295,14 +295,19 @@ class Trapping:
         return [at for positions in found.values() for at in positions]
 
     def named(self, where: Mask, most: int = 8) -> str:
-        """The chosen strata in words, with runs as ranges: `strata 3 to 5, 9`."""
+        """The chosen strata in words, with runs as ranges: `strata 3 to 5, 9`, `week 3 of 2016 at Mill`."""
         chosen = np.flatnonzero(where)
         runs = np.split(
             chosen, 1 + np.flatnonzero((np.diff(chosen) > 1) | (np.diff(self.season_of[chosen]) > 0))
         )
-        spans = [dict.fromkeys([self.labels[run[0]], self.labels[run[-1]]]) for run in runs[:most]]
-        words = f"{plural('stratum', len(chosen))} {', '.join(map(' to '.join, spans))}"
-        return f"{words} and {sum(map(len, runs[most:]))} more" if len(runs) > most else words
+        spans = []
+        for run in filter(len, runs):
+            number = self.season_of[run[0]]
+            season = self.seasons[number]
+            site = season.site if len(self.sites) > 1 else None
+            name = season.name if len(self.seasons) > 1 and not self.dated else None
+            spans.append(Span(site, name, [season.strata[at] for at in run - self.starts[number]]))
+        return strata_in_words(spans, stratum_noun(self.seasons), most)
 
     def without(self, marks: Iterable[int] = (), catch: Iterable[int] = ()) -> "Trapping":
         """With the trials, and the catches, at these positions made unobserved."""

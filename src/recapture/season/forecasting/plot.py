@@ -53,7 +53,7 @@ def forecast(result: Outlook) -> Figure:
 
 def bulletin(result: Outlook, background: Background, replays: list[Replay]) -> Figure:
     """Plot the running total against those of past seasons, beside the forecast as it stood each week."""
-    figure, (left, right) = style.new_figure(1, 2, width=7.5, height=3.3, width_ratios=[5, 2])
+    figure, (left, right) = style.new_figure(1, 2, width=7.5, height=2.9, width_ratios=[5, 2])
     calendar, level, now = pieces.Calendar(result.season), result.options.level, result.today
     edges = result.season.axis.edges
     days = np.unique([*(edges[edges < now] if result.cannot_tell else edges), now])
@@ -69,6 +69,7 @@ def bulletin(result: Outlook, background: Background, replays: list[Replay]) -> 
     left.fill_between([], [], color=style.GREY, alpha=0.3, lw=0, label=words.interval_title(level))
     usual = np.median([past.passed[-1] for past in background.past] or [0])
     drawing.count_scale(left, np.c_[ends, np.full(3, usual)])
+    drawing.mark_overflow(left, x, ends[2])
     calendar.label(left, 6, at_starts=True)
     left.set_ylabel("Fish passed")
     _moves(right, result, replays)
@@ -87,6 +88,6 @@ def _moves(axes: Axes, result: Outlook, replays: list[Replay]) -> None:
     drawing.count_scale(axes, ends, ticks=5)
     drawing.mark_overflow(axes, x, ends[2])
     moments = [result.through(replay.today) or "start" for replay in replays]
-    names = [f"{when.day} {when:%b}" if isinstance(when, date) else str(when) for when in moments]
-    axes.set_xticks(range(len(names)), names, rotation=90 if result.season.axis.dated else 0)
+    names = [f"{when.day}\n{when:%b}" if isinstance(when, date) else str(when) for when in moments]
+    axes.set_xticks(range(len(names)), names, fontsize=8)
     axes.set(xlabel="With the data to", ylabel="Forecast total", xlim=(-0.5, len(names) - 0.5))

@@ -1,8 +1,8 @@
 """A forecast in words and tables, and as a bulletin."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,10 @@ from recapture.notices import worded
 from recapture.season.answers.questions import Asked
 from recapture.season.forecasting.outlook import Background, Outlook, Replay
 from recapture.season.table.frame import to_frame
-from recapture.season.views.answers import asked_grids, timing_grid, timing_note
+from recapture.season.views.answers import CAPTIONS, asked_grids, timing_grid, timing_note
 from recapture.season.views.fit_text import of_season
+from recapture.season.views.names import renamed_warnings, with_groups
 from recapture.season.views.tables import tables
-from recapture.season.views.view import with_names
 from recapture.summary import Summary
 
 
@@ -31,8 +31,10 @@ class ForecastView(View[Outlook]):
         self.background = background
         self.level = result.options.level
         self.kind = result.fit.headline
-        self.names = Asked(result.questions, result.outline).names
-        self.fit = with_names(result.fit, self.names)
+        asked = Asked(result.questions, result.outline)
+        self.names = asked.names
+        self.site_names = asked.site_names
+        self.fit = with_groups(result.fit, self.names)
         self.answers = result.answers and result.answers.renamed(self.names)
 
     def answer(self) -> list[str]:
@@ -47,6 +49,9 @@ class ForecastView(View[Outlook]):
             lines.append(f"Share of the run that has passed: {self._share(result.share_passed)}.")
         return lines
 
+    def warnings(self) -> tuple[str, ...]:
+        return renamed_warnings(self.result.warnings, self.fit, self.site_names)
+
     def text(self) -> str:
         result, blocks = self.result, []
         if self.answers:
@@ -60,7 +65,9 @@ class ForecastView(View[Outlook]):
             lines += self._lines(self._by_the_end(), result.total)
         else:
             lines.append(terminal.wrapped(worded(result.cannot_tell or "", "command")))
-        return terminal.paragraphs(self._heading(), *blocks, "\n".join(lines), verdict(result))
+        return terminal.paragraphs(
+            self._heading(result.season.site), *blocks, "\n".join(lines), verdict(result)
+        )
 
     def record(self) -> dict[str, Any]:
         result = self.result
@@ -123,30 +130,31 @@ class ForecastView(View[Outlook]):
         }
 
     def document(self) -> Document:
-        from recapture.season.views.report.sections import for_our_table
+        from recapture.season.views.report.sections import for_our_table, subject
 
         result = self.result
         caption = "The fish that have passed, against past seasons; and the forecast as it stood each week."
         blocks: list[Block] = [
             Picture(self.figure("bulletin"), caption),
-            Table(self._figures(), "The fish so far, and the forecast of the final total."),
+            Table(self._figures(), "The fish so far, and the forecast of the final total, as medians."),
         ]
         if self.answers:
             blocks.append(
                 Table(timing_grid(self.fit, self.answers, across=True), timing_note(self.fit, "will have"))
             )
             blocks += [
-                Table(grid, f"{title}.") for title, grid in asked_grids(self.fit, self.answers).items()
+                Table(grid, CAPTIONS[title]) for title, grid in asked_grids(self.fit, self.answers).items()
             ]
         options = for_our_table(result.options, result.table).arguments()
         as_of = f"--as-of {result.through()}" if result.elapsed else ""
-        place = result.season.site or Path(result.season.source).stem
+        site = self.site_names.get(result.season.site or "", result.season.site)
+        season = None if result.season.name is None else f"season {result.season.name}"
         return Document(
             title="Run bulletin",
-            subject=place if result.season.name is None else f"{place}, season {result.season.name}",
+            subject=subject(site, season, result.season.source),
             answer=[*self.answer(), *self._against_the_past(), *self._moved()],
             sections=[Section("", blocks)],
-            methods=f"{self._heading()} Made with recapture {result.version}.",
+            methods=f"{self._heading(site)} Made with recapture {result.version}.",
             repeat=" ".join(
                 filter(None, ["recapture forecast data.csv", options, result.questions.arguments(), as_of])
             ),
@@ -166,11 +174,12 @@ class ForecastView(View[Outlook]):
     def _share(self, share: Summary) -> str:
         return estimate(share, self.level, lambda value: words.percent(value, 2))
 
-    def _heading(self) -> str:
+    def _heading(self, site: str | None) -> str:
         result, earlier = self.result, self.result.learnt_from
         through = result.through()
         moment = f"at the end of {words.day(through) if isinstance(through, date) else f'stratum {through}'}"
-        opening = f"Forecast{of_season(result.season)}, {'before its start' if through is None else moment}"
+        which = of_season(replace(result.season, site=site))
+        opening = f"Forecast{which}, {'before its start' if through is None else moment}"
         if not earlier:
             return f"{opening}, with no past season."
         if len(earlier) == 1:
@@ -208,9 +217,8 @@ class ForecastView(View[Outlook]):
             ]
         quantiles = np.quantile([season.by_today.median or 0 for season in past], [0, 0.5, 1])
         least, middle, most = (words.count(value, 2) for value in quantiles)
-        return [
-            f"By this point, {len(past)} past seasons had from {least} to {most}, with a median of {middle}."
-        ]
+        spread = f"from {least} to {most} fish, with a median of {middle}"
+        return [f"By this point, {len(past)} past seasons had {spread}."]
 
     def _moved(self) -> list[str]:
         *earlier, now = self._replays()

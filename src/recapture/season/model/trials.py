@@ -33,11 +33,7 @@ class FallibleTrials(Part):
             raise InputError("A trial's chance of failure must be 0 to 0.5, and that of a flood 0 to 0.05.")
 
     def describe(self) -> str:
-        text = (
-            f"Each trial has an error of its own, a chance of {self.failure:g} of having failed, and one of "
-            f"{self.flood:g} of having met a flood."
-        )
-        return f"{text} It also depends on {', '.join(self.covariates)}." if self.covariates else text
+        return f"Each trial has an error of its own, and a chance of {self.failure:g} of having failed."
 
     def flood_chances(self, log_flow: Floats | None, site_of: Integers) -> Floats:
         """In each stratum. The higher the flow is for its site, the likelier a flood."""

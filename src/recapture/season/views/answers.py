@@ -16,6 +16,20 @@ from recapture.season.results.estimate import RunEstimate
 from recapture.summary import Summary
 
 GROUPS_ACROSS = 4
+CAPTIONS = {
+    "Brood years": "Each brood year, summed over the seasons in which it was caught.",
+    "Periods": (
+        "Fish by period. A stratum that lies in two is shared between them by its days. Medians do not add "
+        "up to the total's."
+    ),
+    "Ranges of strata": "Fish in each range that was asked for.",
+    "Targets": "The chance that the run reaches each target, and when.",
+    "Sums and ratios": "Sums and ratios, worked out draw by draw.",
+}
+TREND_NOTE = (
+    "A trend's interval includes the uncertainty of each total and the scatter of runs about the line, but "
+    "not cycles or spells of good years, nor changes in the trap that trials missed."
+)
 
 
 class Line(NamedTuple):
@@ -35,7 +49,7 @@ def labelled(fit: RunEstimate, headers: list[str], lines: Sequence[Line]) -> Gri
     if len(fit.trapping.seasons) > 1 and any(line.season is not None for line in lines):
         labels["Season"] = ["-" if line.season is None else str(line.season) for line in lines]
     if any(line.group for line in lines):
-        labels["Group"] = [line.group or "all" for line in lines]
+        labels["Group"] = [line.group or "All" for line in lines]
     body = [[*(column[at] for column in labels.values()), *line.cells] for at, line in enumerate(lines)]
     return [*labels, *headers], body
 
@@ -134,8 +148,8 @@ def asked_grids(fit: RunEstimate, answers: Answers) -> dict[str, Grid]:
     return {title: grid for title, grid in grids.items() if grid[1]}
 
 
-def trend_sentences(trend: Trend | None, level: float) -> list[str]:
-    """None where the seasons are too few or too scattered to show a trend."""
+def trend_sentences(fit: RunEstimate, trend: Trend | None, site: str | None = None) -> list[str]:
+    """No sentences where the seasons are too few or too scattered to show a trend. The first stands alone."""
     if trend is None or not trend.is_informative:
         return []
 
@@ -143,18 +157,23 @@ def trend_sentences(trend: Trend | None, level: float) -> list[str]:
         return words.MISSING if value is None else f"{value:+,.1%}"
 
     line, described = trend.yearly_change, trend.yearly_change_in_these_seasons
-    sentences = [
-        f"Trend over {len(trend.seasons)} seasons: {change(line.median)} a year ({words.percent(level)} "
-        f"interval {words.interval(line.lower, line.upper, change)}); the chance of a decline is "
-        f"{chance(trend.chance_of_decline)}.",
-        "That interval includes the uncertainty of each total and the scatter of runs about the line, but "
-        "not cycles or spells of good years, nor changes in the trap that trials missed. From the "
-        "uncertainty of the totals alone it would be "
-        f"{words.interval(described.lower, described.upper, change)}.",
-    ]
+    first = (
+        f"Trend over {len(trend.seasons)} seasons: {change(line.median)} a year ({_interval(fit)} "
+        f"{words.interval(line.lower, line.upper, change)}); the chance of a decline is "
+        f"{chance(trend.chance_of_decline)}."
+    )
+    seasons = [fit.trapping.seasons[number] for number in fit.trapping.season_numbers(site)]
+    untried = sum(season.name in trend.seasons and not season.trials.any() for season in seasons)
+    if untried > len(trend.seasons) / 2:
+        first += (
+            f" But {untried} of those {len(trend.seasons)} seasons have no trial, so a change in the trap "
+            "could pass for a change in the run."
+        )
+    ends = words.interval(described.lower, described.upper, change)
+    sentences = [first, f"From the uncertainty of the totals alone, the interval would be {ends}."]
     if trend.left_out:
         left_out = listed(trend.left_out, most=None)
-        sentences.append(f"It leaves out {left_out}, in which the trap missed all or much of the run.")
+        sentences.append(f"The trend leaves out {left_out}, in which the trap missed all or much of the run.")
     return sentences
 
 

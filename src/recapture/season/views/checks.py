@@ -2,6 +2,7 @@
 
 import math
 
+from recapture.arrays import Mask
 from recapture.display import terminal, words
 from recapture.display.words import Grid
 from recapture.grammar import listed
@@ -9,11 +10,13 @@ from recapture.notices import worded
 from recapture.season.checks.comparison import Comparison, Row
 from recapture.season.checks.goodness import Checks
 from recapture.season.checks.trials import TrialPredictions
+from recapture.season.model.places import trials_in_words
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.suspects import LIKELY, suspects
 from recapture.season.views.answers import chance
 
 MEASURE_NAMES = {"freeman_tukey": "Freeman-Tukey", "deviance": "Deviance"}
+MOST_NAMED = 6
 
 
 def _tenths(value: float | None) -> str:
@@ -73,25 +76,38 @@ def suspects_grid(fit: RunEstimate) -> Grid:
     return ["Suspect trial", "Marked", "Recaptured", "Chance that it failed", "Total if believed", span], rows
 
 
+def lack_of_fit(checks: Checks) -> str | None:
+    if not checks.misfits:
+        return None
+    counts = []
+    for name in checks.misfits:
+        least = min(p for table in checks.p_values.values() if (p := table[name]) is not None)
+        counts.append(f"the {name} (Bayesian p-value {words.p_value(least)})")
+    return (
+        f"A check found lack of fit in {listed(counts)}: counts drawn from the model are seldom as far out."
+    )
+
+
 def findings(checks: Checks) -> list[str]:
     """What the checks found, a sentence a line."""
-    trials, labels = checks.trials, checks.trials.fit.trapping.release_labels
-    lines = [
-        f"The model does not fit the {listed(checks.misfits)}: its own counts are seldom as far out."
-        if checks.misfits
-        else "The p-values show no lack of fit."
-    ]
+    trials = checks.trials
+    lines = [lack_of_fit(checks) or "The p-values show no lack of fit."]
     if checks.pd < 0:
         lines.append("pD is negative, so the posterior is too far from Normal for its DIC to mean anything.")
     failed = trials.failure > LIKELY
     if failed.any():
-        named = listed((labels[trial] for trial in trials.trials[failed]), most=12)
-        lines.append(f"Trials that have probably failed, and count for little: {named}.")
+        lines.append(f"Trials that have probably failed, and count for little: {_which(trials, failed)}.")
     if not trials.judged.any():
         return [*lines, "No trial is judged, since the others say too little about it."]
-    outliers = [labels[trial] for trial in trials.trials[trials.outlier & ~failed]]
-    found = f"Trials that do not fit the others: {listed(outliers, most=None)}."
-    return [*lines, found if outliers else f"No {'other trial' if failed.any() else 'trial'} is an outlier."]
+    if (outliers := trials.outlier & ~failed).any():
+        return [*lines, f"Trials that do not fit the others: {_which(trials, outliers)}."]
+    return [*lines, f"No {'other trial' if failed.any() else 'trial'} is an outlier."]
+
+
+def _which(trials: TrialPredictions, chosen: Mask) -> str:
+    if chosen.sum() > MOST_NAMED:
+        return f"{chosen.sum():,} of {len(chosen):,}"
+    return trials_in_words(trials.fit.trapping, trials.trials[chosen].tolist())
 
 
 def checks_text(checks: Checks) -> str:

@@ -11,10 +11,11 @@ from recapture.season.answers.questions import Answers
 from recapture.season.answers.stretches import by_site
 from recapture.season.answers.totals import caught, operating_span, season_record
 from recapture.season.data.season import Season, Stratum
+from recapture.season.model.description import trial_effects
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.views import answers as answer_text
 from recapture.season.views.checks import suspects_grid
-from recapture.season.views.grids import groups_grid, seasons_grid, strata_grid
+from recapture.season.views.grids import groups_grid, notes_key, seasons_grid, strata_grid
 from recapture.tables.values import key_of
 
 
@@ -106,7 +107,7 @@ def opening(fit: RunEstimate, found: Answers) -> list[str]:
     (numbers,) = sites
     if len(numbers) == 1:
         return [headline(fit, numbers), *answer(fit)[1:]]
-    trend = answer_text.trend_sentences(found.trend, fit.options.level)
+    trend = answer_text.trend_sentences(fit, found.trend)
     return [headline(fit, numbers), *group_lines(fit, featured(fit, numbers)), *trend[:1]]
 
 
@@ -119,7 +120,8 @@ def unused_columns(fit: RunEstimate) -> list[str]:
 
 def covariates_note(fit: RunEstimate) -> str:
     terms = dict.fromkeys(term.partition("=")[0] for term in fit.outline.covariates)
-    return f"Capture probability is taken to depend on {listed(terms, most=None)}." if terms else ""
+    sentences = [f"Capture probability is taken to depend on {listed(terms, most=None)}."] if terms else []
+    return " ".join([*sentences, *trial_effects(fit.outline)])
 
 
 def unused_note(fit: RunEstimate) -> str:
@@ -141,15 +143,18 @@ def fit_text(fit: RunEstimate, found: Answers) -> str:
     timed = f"{terminal.wrapped(answer_text.timing_note(fit))}\n{terminal.table(*timing)}"
     asked = [terminal.table(*grid) for grid in answer_text.asked_grids(fit, found).values()]
     suspects = suspects_grid(fit)
-    asked += [terminal.table(*suspects) if suspects[1] else "", covariates_note(fit)]
+    asked += [terminal.table(*suspects) if suspects[1] else "", terminal.wrapped(covariates_note(fit))]
     if len(fit.trapping.seasons) == 1:
         rest = [terminal.table(*strata_grid(fit)), timed, *asked, "\n".join(answer(fit))]
     else:
         groups = terminal.table(*groups_grid(fit)) if fit.groups else ""
-        trend = terminal.wrapped(" ".join(answer_text.trend_sentences(found.trend, fit.options.level)))
+        sentences = answer_text.trend_sentences(fit, found.trend)
+        trend = "\n".join(map(terminal.wrapped, [*sentences, answer_text.TREND_NOTE])) if sentences else ""
+        seasons = seasons_grid(fit)
+        key = "\n".join(map(terminal.wrapped, notes_key([seasons])))
         unit = "site" if len(fit.trapping.sites) == len(fit.trapping.seasons) else "season"
         advice = worded("Add " + Setting(unit) + f" for one {unit}'s strata.", "command")
-        rest = [timed, groups, terminal.table(*seasons_grid(fit)), trend, *asked, advice]
+        rest = [timed, groups, terminal.table(*seasons), key, trend, *asked, advice]
     return terminal.paragraphs(*details, *rest, verdict(fit))
 
 

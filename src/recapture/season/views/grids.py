@@ -14,7 +14,10 @@ from recapture.season.answers.totals import caught, classed, season_record
 from recapture.season.data.season import Season
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
+from recapture.season.results.season_notes import MEANINGS, season_notes
 from recapture.season.views.answers import Line, labelled
+
+MUCH_UNCLASSED = 0.25
 
 
 def seasons_grid(fit: RunEstimate, numbers: Sequence[int] | None = None) -> Grid:
@@ -26,12 +29,6 @@ def seasons_grid(fit: RunEstimate, numbers: Sequence[int] | None = None) -> Grid
     for number in range(len(fit.trapping.seasons)) if numbers is None else numbers:
         season, row = fit.trapping.seasons[number], season_record(fit, number)
         variation = row["coefficient_of_variation"]
-        notes = {
-            "rests on other sites": row["rests_on_other_sites"],
-            "borrowed": row["borrowed"] and not row["rests_on_other_sites"],
-            "never fished": not season.counted.any(),
-            "fished strata only": row["fished_strata_only"],
-        }
         figures = [
             *words.median_and_interval(row[fit.headline]),
             "-" if variation is None else f"{variation:.0%}",
@@ -39,10 +36,17 @@ def seasons_grid(fit: RunEstimate, numbers: Sequence[int] | None = None) -> Grid
             words.whole(season.total_catch.sum()),
             str(len(season.releases)),
             words.whole_percent(row["share_not_fished"]),
-            ", ".join(note for note, holds in notes.items() if holds),
+            ", ".join(season_notes(fit, number)),
         ]
         lines.append(Line(season.site if numbers is None else None, season.name, None, figures))
-    return _without_empty_notes(labelled(fit, headers, lines))
+    return without_empty_notes(labelled(fit, headers, lines))
+
+
+def notes_key(grids: Sequence[Grid]) -> list[str]:
+    """What each note means that these tables of seasons hold."""
+    cells = [row[-1] for headers, rows in grids if headers[-1] == "Note" for row in rows]
+    used = {note for cell in cells for note in cell.split(", ")}
+    return [f"“{note}”: {meaning}." for note, meaning in MEANINGS.items() if note in used]
 
 
 def groups_grid(fit: RunEstimate, numbers: Sequence[int] | None = None) -> Grid:
@@ -52,15 +56,23 @@ def groups_grid(fit: RunEstimate, numbers: Sequence[int] | None = None) -> Grid:
         for group, number in product(fit.groups, own):
             if caught(fit, number, group):
                 season, total = fit.trapping.seasons[number], fit[fit.outline.total_name(group, number)]
-                note = "" if classed(fit, number, group) else "none classed: its share is borrowed"
+                note = _classing(fit, number, group)
                 site = season.site if numbers is None else None
                 lines.append(Line(site, season.name, group, [*words.median_and_interval(total), note]))
-    return _without_empty_notes(
+    return without_empty_notes(
         labelled(fit, ["Unmarked", words.interval_title(fit.options.level), "Note"], lines)
     )
 
 
-def _without_empty_notes(grid: Grid) -> Grid:
+def _classing(fit: RunEstimate, number: int, group: str) -> str:
+    if not classed(fit, number, group):
+        return "none classed: its share is borrowed"
+    span = fit.trapping.span(number)
+    share = fit.trapping.unassigned[span].sum() / max(fit.trapping.total_catch[span].sum(), 1)
+    return f"{words.whole_percent(share)} of the catch was not classed" if share > MUCH_UNCLASSED else ""
+
+
+def without_empty_notes(grid: Grid) -> Grid:
     headers, rows = grid
     return grid if any(row[-1] for row in rows) else (headers[:-1], [row[:-1] for row in rows])
 

@@ -1,7 +1,5 @@
 """A fit as the shared frames ask for it."""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -18,16 +16,9 @@ from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.suspects import suspects
 from recapture.season.table.frame import to_frame
 from recapture.season.views import fit_text
+from recapture.season.views.names import renamed_warnings, with_groups, with_sites
 from recapture.season.views.plots.choices import applicable, drawer
 from recapture.season.views.tables import tables
-
-
-def with_names(fit: RunEstimate, names: Mapping[str, str]) -> RunEstimate:
-    """The fit with its groups under the names that a reader is to see."""
-    if not names:
-        return fit
-    grouping = fit.outline.grouping._replace(names=tuple(names.get(name, name) for name in fit.groups))
-    return replace(fit, outline=replace(fit.outline, grouping=grouping))
 
 
 class FitView(View[RunEstimate]):
@@ -35,14 +26,22 @@ class FitView(View[RunEstimate]):
         super().__init__(result)
         self.questions = questions
         self.asked = Asked(questions, result.outline)
-        self.readable = with_names(result, self.asked.names)
+        self.readable = with_groups(result, self.asked.names)
+        self.published = with_sites(self.readable, self.asked.site_names)
 
     @cached_property
     def answers(self) -> Answers:
         return answers(self.result, self.questions)
 
+    @cached_property
+    def _published_answers(self) -> Answers:
+        return self.answers.renamed(self.asked.names, self.asked.site_names)
+
     def answer(self) -> list[str]:
-        return fit_text.opening(self.readable, self.answers.renamed(self.asked.names))
+        return fit_text.opening(self.published, self._published_answers)
+
+    def warnings(self) -> tuple[str, ...]:
+        return renamed_warnings(self.result.warnings, self.result, self.asked.site_names)
 
     def text(self) -> str:
         return fit_text.fit_text(self.readable, self.answers.renamed(self.asked.names))
@@ -57,7 +56,13 @@ class FitView(View[RunEstimate]):
         return {name: self.figure(name) for name in applicable(self.result.outline, self.asked)}
 
     def figure(self, name: str) -> Drawer:
-        return partial(drawer(name, self.result.outline, self.asked), self.readable)
+        kind, colon, scope = name.partition(":")
+        site, within, season = scope.partition(":")
+        return self._figure(kind + colon + self.asked.site_names.get(site, site) + within + season)
+
+    def _figure(self, name: str) -> Drawer:
+        """Any site in the name is under its new name."""
+        return partial(drawer(name, self.published.outline, self.asked), self.published)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return tables(self.result, self.answers) | super().tables()
@@ -66,8 +71,10 @@ class FitView(View[RunEstimate]):
         from recapture.season.views.report.document import document
         from recapture.season.views.report.sections import repeat
 
-        found, plots = self.answers.renamed(self.asked.names), applicable(self.result.outline, self.asked)
-        return document(self.readable, found, plots, self.figure, repeat(self.result))
+        plots = applicable(self.result.outline, self.asked)
+        return document(
+            self.published, self._published_answers, plots, self._figure, repeat(self.result, self.questions)
+        )
 
     def record(self) -> dict[str, Any]:
         seasons = [season_record(self.result, number) for number in self._numbers]

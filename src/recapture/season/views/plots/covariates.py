@@ -68,13 +68,14 @@ def _numbers(axes: Axes, site: _Site, column: str, terms: list[str]) -> None:
     if is_logged := column.startswith("log("):
         x, grid = np.exp(x), np.exp(grid)
     drawing.band(axes, grid, ends, site.fit.options.level)
-    few = len(site.trials.positions) <= 60
+    few = len(site.fit.trapping.releases) <= 60
     site.trials.draw(axes, x, 4 if few else 2.5, bars=few)
     scale(axes, grid, ends, site.trials.ends[1])
     axes.set_xlabel(style.literal(f"{column[4:-1]} (log scale)" if is_logged else column))
     if is_logged:
         axes.set_xscale("log")
         style.count_axis(axes.xaxis)
+        axes.tick_params(axis="x", labelsize=7.5)
 
 
 def _categories(axes: Axes, site: _Site, column: str, terms: list[str]) -> None:

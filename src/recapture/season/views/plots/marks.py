@@ -116,7 +116,9 @@ def _capture_by_site(fit: RunEstimate, sites: list[list[int]], trials: Trials) -
         x, spans = place_seasons(axes, [seasons[n] for n in numbers]), [fit.trapping.span(n) for n in numbers]
         means = np.stack([fit.draws["capture_probability"][..., span].mean(axis=-1) for span in spans], -1)
         ends = interval_of(means, fit.options.level)
-        drawing.band(axes, x, ends, fit.options.level, marker="_")
+        name = words.interval_title(fit.options.level)
+        axes.bar(x, ends[2] - ends[0], 0.8, ends[0], color=style.BLUE, alpha=style.BAND_ALPHA, label=name)
+        axes.hlines(ends[1], x - 0.4, x + 0.4, color=style.BLUE, label="Median")
         own = trials.within(slice(spans[0].start, spans[-1].stop))
         own.draw(axes, x.repeat([len(seasons[n]) for n in numbers]), 2, bars=False)
         scale(axes, x, ends, own.ends[1])

@@ -3,13 +3,14 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from recapture.display import drawing, style, words
 from recapture.inference.statistics import interval_of
 from recapture.season.answers.stretches import by_site
 from recapture.season.answers.timing import check_target, cumulative, position_of, run_passed, spread_of
 from recapture.season.answers.totals import caught
+from recapture.season.answers.trend import years_of
 from recapture.season.data.season import Season
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
@@ -65,7 +66,10 @@ def _bars(axes: Axes, fit: RunEstimate, seasons: list[Season], is_small: bool) -
             positions = spread_of(position_of(passed, share * passed[..., -1]), level)
             days[row, :, column] = season.axis.day_at(positions)
     (start, _, _), (middle, lower, upper), (end, _, _) = calendar.on(days)
-    rows, thickness = np.arange(len(seasons)), 3.5 if is_small else 7
+    # A small panel cannot name every row, so its rows are years: a reader can count along them.
+    years = years_of(seasons) if is_small and isinstance(seasons[0].name, int) else None
+    rows = np.arange(len(seasons)) if years is None else years
+    thickness = 3.5 if is_small else 7
     axes.hlines(rows, start, end, color=style.SKY, alpha=0.6, lw=thickness, label="From 10% to 90% passed")
     axes.hlines(rows, lower, upper, color=style.BLACK, lw=thickness / 6)
     name = f"Half passed, with its {words.percent(level)} interval"
@@ -74,9 +78,13 @@ def _bars(axes: Axes, fit: RunEstimate, seasons: list[Season], is_small: bool) -
     axes.set_xlim(np.nanmin([calendar.edges[0], *start]), np.nanmax([calendar.edges[-1], *end]))
     if calendar.dated:
         axes.set_xlabel("Date")
-    shown = slice(None, None, 1 + len(seasons) // 10 if is_small else 1)
-    axes.set_yticks(rows[shown], [style.literal(season.name or "") for season in seasons[shown]])
-    axes.set(ylabel="Season", ylim=(len(seasons) - 0.4, -0.6))
+    if years is None:
+        shown = slice(None, None, 1 + len(seasons) // 10 if is_small else 1)
+        axes.set_yticks(rows[shown], [style.literal(season.name or "") for season in seasons[shown]])
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+        axes.yaxis.set_major_formatter("{x:.0f}")
+    axes.set(ylabel="Season", ylim=(rows.max() + 0.6, rows.min() - 0.6))
 
 
 def target(fit: RunEstimate, count: float, season: object = None, group: str | None = None) -> Figure:

@@ -1,7 +1,6 @@
 """What a fit's report says."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
@@ -24,15 +23,16 @@ UNCHECKABLE = (
     "No check can show that marked fish are caught as readily as unmarked ones, and the interval does not "
     "allow for any difference."
 )
-_SEASONS = (
-    "Each season's total. CV is its coefficient of variation, and “Not fished” the share extrapolated to "
-    "time that was not fished. A “borrowed” season has no trial, and takes its capture probability from "
-    "the others."
+_COLUMNS = (
+    "In the tables of seasons, CV is the total's coefficient of variation, with a dash where its upper tail "
+    "is too long for it to have one. “Not fished” is the share extrapolated to time that was not fished."
 )
+_MEDIANS = "Medians do not add up to the total's."
 _SUSPECTS = (
-    "Trials that more likely failed than not, and so count for little. Beside each is its season's total if "
-    "the trials of its stratum are taken just as they stand."
+    "Suspect trials: they more likely failed than not, and so count for little. Beside each is its season's "
+    "total if the trials of its stratum are taken just as they stand."
 )
+_ON_SCREEN = "Open the HTML report to read or print this."
 # Past these sizes, tables by stratum and by trial are folded away and not printed.
 _FEW_SEASONS, _FEW_ROWS = 6, 80
 
@@ -51,7 +51,7 @@ def document(
     else:
         runs = [Section("The run", writer.one_season())]
     appendices = {
-        "results by period": writer.periods(),
+        "results by period": writer.answers("Periods"),
         "results by stratum": writer.strata(),
         "checks": _checks(fit, checks),
         "classical estimates": sections.classical(fit),
@@ -61,7 +61,7 @@ def document(
         title="Run estimate",
         subject=_subject(fit),
         answer=fit_text.opening(fit, found),
-        cautions=[*checks_text.findings(checks)[: bool(checks.misfits)], UNCHECKABLE],
+        cautions=list(filter(None, [checks_text.lack_of_fit(checks), UNCHECKABLE])),
         sections=[
             *runs,
             Section("Capture probability", writer.capture()),
@@ -74,17 +74,14 @@ def document(
 
 
 def _subject(fit: RunEstimate) -> str:
-    trapping, source = fit.trapping, Path(fit.table[0].source)
+    trapping = fit.trapping
     names = [season.name for season in trapping.seasons if season.name is not None]
     if len(trapping.sites) > 1:
         names.sort(key=str)
     ends = list(dict.fromkeys(map(str, names[:1] + names[-1:])))
     place = trapping.sites[0] if len(trapping.sites) == 1 else None
-    parts = [
-        place or (source.suffix and source.stem),
-        ends and f"{plural('season', len(ends))} {' to '.join(ends)}",
-    ]
-    return ", ".join(str(part) for part in parts if part)
+    seasons = f"{plural('season', len(ends))} {' to '.join(ends)}" if ends else None
+    return sections.subject(place, seasons, fit.table[0].source)
 
 
 class _Writer:
@@ -98,23 +95,22 @@ class _Writer:
         self.several = len(fit.trapping.seasons) > 1
         self.several_sites = len(fit.trapping.sites) > 1
         self.grids = answer_text.asked_grids(fit, found)
+        sites = {fit.trapping.seasons[own[0]].site: own for own in by_site(fit.trapping) if self.several}
+        self.totals = {site: grids.seasons_grid(fit, own) for site, own in sites.items()}
+        self.trends = {
+            site: answer_text.trend_sentences(fit, trend_if_any(fit, site=site), site) for site in sites
+        }
 
     def picture(self, name: str, caption: str, scope: str | None = None) -> Block:
         if name not in self.plots:
             return None
         return Picture(self.figure(f"{name}:{scope}" if scope else name), caption)
 
-    def asked(self) -> list[Block]:
-        captions = {
-            "Brood years": "Each brood year, summed over the seasons in which it was caught.",
-            "Ranges of strata": "Fish in each range that was asked for.",
-            "Sums and ratios": "Sums and ratios, worked out draw by draw.",
-        }
-        return [Table(self.grids[name], caption) for name, caption in captions.items() if name in self.grids]
+    def answers(self, *titles: str) -> list[Block]:
+        return [Table(self.grids[name], answer_text.CAPTIONS[name]) for name in titles if name in self.grids]
 
-    def periods(self) -> list[Block]:
-        caption = "Fish by period. A stratum that lies in two is shared between them by its days."
-        return [Table(self.grids["Periods"], caption)] if "Periods" in self.grids else []
+    def asked(self) -> list[Block]:
+        return self.answers("Brood years", "Ranges of strata", "Sums and ratios")
 
     def one_season(self) -> list[Block]:
         medians = np.nan_to_num(np.median(self.fit.fish()[0], axis=0))
@@ -123,34 +119,48 @@ class _Writer:
         return [
             self.picture("run", "Unmarked fish passing in each stratum, and the catch that they rest on."),
             on_log_scale if is_peaked else None,
-            Table(grids.groups_grid(self.fit), "Each group's total."),
+            Table(grids.groups_grid(self.fit), f"Each group's total. {_MEDIANS}"),
             self.picture("groups", "The run of each group."),
             self.picture("total", "How probable each value of the total is."),
             *self.asked(),
         ]
 
+    def key(self) -> list[Block]:
+        """How to read every site's table and trend."""
+        meanings = grids.notes_key(list(self.totals.values()))
+        return [
+            f"{_COLUMNS} The notes on a season mean:" if meanings else _COLUMNS,
+            Notes(meanings),
+        ]
+
     def overview(self) -> list[Block]:
-        return [self.picture("seasons", "Each season's total at each site, on a log scale."), *self.asked()]
+        return [
+            self.picture("seasons", "Each season's total at each site, on a log scale."),
+            *self.key(),
+            answer_text.TREND_NOTE if any(self.trends.values()) else None,
+            *self.asked(),
+        ]
 
     def seasons(self, numbers: list[int]) -> list[Block]:
         """One site's seasons."""
         site = self.fit.trapping.seasons[numbers[0]].site
         scope = site if self.several_sites else None
-        trend = answer_text.trend_sentences(trend_if_any(self.fit, site=site), self.fit.options.level)
+        at_site = f" at {site}" if scope else ""
+        trend = self.trends[site]
+        if trend and not scope:
+            trend = [*trend, answer_text.TREND_NOTE]
         featured = self.fit.trapping.seasons[fit_text.featured(self.fit, numbers)]
+        when = "" if featured.name is None else f" in season {featured.name}"
+        groups = grids.groups_grid(self.fit, numbers)
         return [
-            Table(
-                grids.seasons_grid(self.fit, numbers),
-                _SEASONS if site == self.fit.trapping.sites[0] else f"Each season's total at {site}.",
-            ),
+            Table(self.totals[site], f"Each season's total{at_site}."),
+            *([] if scope else self.key()),
             None if scope else self.picture("seasons", "Each season's total, on a log scale."),
             " ".join(trend),
-            Table(
-                grids.groups_grid(self.fit, numbers), "Each group's total, in the seasons that caught any."
-            ),
-            self.picture("groups", "Each group's total by season, on a log scale.", scope),
-            self.picture("groups", f"The run of each group in season {featured.name}.", featured.title),
-            self.picture("run", "Unmarked fish passing through each season.", scope),
+            Table(groups, f"Each group's total{at_site}, in the seasons that caught any. {_MEDIANS}"),
+            self.picture("groups", f"Each group's total by season{at_site}, on a log scale.", scope),
+            self.picture("groups", f"The run of each group{at_site}{when}.", featured.title),
+            self.picture("run", f"Unmarked fish passing{at_site} through each season.", scope),
         ]
 
     def capture(self) -> list[Block]:
@@ -158,14 +168,18 @@ class _Writer:
             "The chance that a passing fish is caught, with the trap fishing all the time with its usual "
             "gear. Each trial's recapture rate is put on that footing."
         )
+        if self.several_sites:
+            caption += " A bar is the mean over a season's strata."
         if self.fit.outline.has_travel:
             caption += " A trial is drawn at its release, though its marks met the trap later."
         travel = answer_text.travel_grid(self.fit, self.found)
         by_covariate = "Capture probability in a usual stratum by each covariate, the others at their means."
         return [
-            fit_text.covariates_note(self.fit),
             self.picture("capture", caption),
-            _folded_if_long(Table(checks_text.suspects_grid(self.fit), _SUSPECTS)),
+            fit_text.covariates_note(self.fit),
+            _folded_if_long(
+                Table(sections.by_place(self.fit, checks_text.suspects_grid(self.fit)), _SUSPECTS)
+            ),
             self.picture("covariates", by_covariate),
             self.picture("travel", "How long marked fish took to reach the trap, by release."),
             Table(travel, answer_text.travel_note(self.fit)) if travel else None,
@@ -185,22 +199,18 @@ class _Writer:
         ]
         against = "The run so far against a target, and the chance that it had been reached."
         blocks += [self.picture(name, against) for name in self.plots if name.startswith("target")]
-        if "Targets" in self.grids:
-            blocks.append(
-                Table(self.grids["Targets"], "The chance that the run reached each target, and when.")
-            )
-        return blocks
+        return [*blocks, *self.answers("Targets")]
 
     def strata(self) -> list[Block]:
         seasons = self.fit.trapping.seasons
         tables = [self._strata_of(number) for number in range(len(seasons))]
         if len(seasons) <= _FEW_SEASONS:
             return [table for own in tables for table in own]
-        folded = [Folded(title, own) for title, own in zip(self.fit.trapping.titles, tables, strict=True)]
-        return [
-            "Open a season on the screen to read or print it. The tables of results hold them all.",
-            *folded,
+        titles = [
+            ", ".join(str(part) for part in (each.site, each.name) if part is not None) for each in seasons
         ]
+        folded = [Folded(title, own) for title, own in zip(titles, tables, strict=True)]
+        return [Folded(f"Each season's counts and results by stratum. {_ON_SCREEN}", folded)]
 
     def _strata_of(self, number: int) -> list[Block]:
         which = fit_text.of_season(self.fit.trapping.seasons[number]) if self.several else ""
@@ -219,11 +229,12 @@ def _folded_if_long(table: Table) -> Block:
     rows = len(table.grid[1])
     if rows <= _FEW_ROWS:
         return table
-    return Folded(f"{table.caption} {rows:,} rows, on the screen only.", [Table(table.grid)])
+    return Folded(f"{table.caption} {rows:,} rows. {_ON_SCREEN}", [Table(table.grid)])
 
 
 def _checks(fit: RunEstimate, checks: Checks) -> list[Block]:
-    trials = Table(checks_text.trials_grid(checks.trials), "Each trial against what the others predict.")
+    grid = sections.by_place(fit, grids.without_empty_notes(checks_text.trials_grid(checks.trials)))
+    trials = Table(grid, "Each trial against what the others predict.")
     return [
         verdict(fit),
         " ".join(checks_text.findings(checks)),
