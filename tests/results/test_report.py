@@ -2,6 +2,7 @@
 
 import html
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ import pytest
 import recapture
 from recapture import InputError
 from recapture.display.document import Table
+from recapture.notices import caution
 from recapture.season.answers.trend import trend
 from recapture.season.data.labels import in_words
-from recapture.season.data.wording import with_site_names
+from recapture.season.data.wording import with_names
 from recapture.season.views.answers import trend_sentences
 from recapture.season.views.grids import groups_grid, seasons_grid
 
@@ -78,10 +80,24 @@ def test_strata_of_many_seasons_are_counted(programme):
     assert trapping.named(many) == "24 weeks (the first is week 3 of 2001 at deer-creek)"
 
 
+def test_dated_strata_are_named_by_their_first_days(fit_of):
+    trapping = fit_of("dated seasons").trapping
+    assert trapping.named(np.arange(len(trapping)) == 1) == "the week of 2020-12-21"
+
+
+def test_a_caution_gives_a_group_its_readable_name(fit_of):
+    fit = replace(
+        fit_of("seasons"), warnings=(caution("vague", "The data leave the total of fry uncertain."),)
+    )
+    assert fit.view(label={"fry": "Fall fry"}).warnings() == (
+        "The data leave the total of Fall fry uncertain.",
+    )
+
+
 def test_only_sites_are_renamed_in_a_sentence():
     names = {"1": "Weir", "A": "Upper", "A b": "A b"}
     text = "A trial at A, at A b and at 1 was cut off at 1,000."
-    assert with_site_names(text, names) == "A trial at Upper, at A b and at Weir was cut off at 1,000."
+    assert with_names(text, "at", names) == "A trial at Upper, at A b and at Weir was cut off at 1,000."
 
 
 def test_a_sites_name_changes_no_number(programme, page):

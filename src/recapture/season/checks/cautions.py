@@ -199,9 +199,11 @@ def vague_totals(fit: RunEstimate) -> Iterator[str]:
             subject = "the total" if group is None else f"the total of {group}"
             subjects.append(subject + _where(fit, vague, None if group else "vague"))
     if subjects:
-        yield caution(
-            "vague",
-            f"The data leave {'; '.join(subjects)} uncertain by more than a factor of {VAGUE}, so the prior "
-            "is doing much of the work.",
-            SEE_HOW_MUCH,
+        first, *others = subjects
+        problem = (
+            f"The data leave {first} uncertain by more than a factor of {VAGUE}, so the prior is doing much "
+            "of the work."
         )
+        if others:
+            problem += f" The same holds for {', and for '.join(others)}."
+        yield caution("vague", problem, SEE_HOW_MUCH)

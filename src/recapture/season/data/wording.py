@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
@@ -48,7 +49,10 @@ def strata_in_words(spans: Sequence[Span], noun: str, most: int = 8) -> str:
 
 def _of_season(spans: list[Span], noun: str, left_out: int) -> str:
     ranges = (" to ".join(dict.fromkeys([str(span.strata[0]), str(span.strata[-1])])) for span in spans)
-    words = f"{plural(noun, sum(len(span.strata) for span in spans))} {', '.join(ranges)}"
+    kind = plural(noun, sum(len(span.strata) for span in spans))
+    if noun != "stratum" and isinstance(spans[0].strata[0], date):
+        kind = f"the {kind} of"
+    words = f"{kind} {', '.join(ranges)}"
     if left_out:
         words += f" and {left_out} more"
     return words if spans[0].season is None else f"{words} of {spans[0].season}"
@@ -83,7 +87,9 @@ def _across_sites(parts: list[str]) -> str:
     return ", and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def with_site_names(text: str, names: Mapping[str, str]) -> str:
-    """Words that were made here, with each site under its new name. `names` must hold every site."""
-    sites = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return re.sub(rf"(?<=\bat )({sites})(?![\w-]|[,.]\d)", lambda found: names[found[1]], text)
+def with_names(text: str, lead: str, names: Mapping[str, str]) -> str:
+    """With new names for those that follow `lead`, as sites follow `at`. `names` must hold them all."""
+    if not names:
+        return text
+    old = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"(?<=\b{lead} )({old})(?![\w-]|[,.]\d)", lambda found: names[found[1]], text)

@@ -50,7 +50,7 @@ class ForecastView(View[Outlook]):
         return lines
 
     def warnings(self) -> tuple[str, ...]:
-        return renamed_warnings(self.result.warnings, self.fit, self.site_names)
+        return renamed_warnings(self.result.warnings, self.result.fit, self.names, self.site_names)
 
     def text(self) -> str:
         result, blocks = self.result, []

@@ -18,10 +18,7 @@ from recapture.summary import Summary
 GROUPS_ACROSS = 4
 CAPTIONS = {
     "Brood years": "Each brood year, summed over the seasons in which it was caught.",
-    "Periods": (
-        "Fish by period. A stratum that lies in two is shared between them by its days. Medians do not add "
-        "up to the total's."
-    ),
+    "Periods": "Fish by period. A stratum that lies in two is shared by its days. Medians need not add up.",
     "Ranges of strata": "Fish in each range that was asked for.",
     "Targets": "The chance that the run reaches each target, and when.",
     "Sums and ratios": "Sums and ratios, worked out draw by draw.",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from recapture.notices import Caution, as_caution
 from recapture.season.data.season import Season
 from recapture.season.data.trapping import Trapping
-from recapture.season.data.wording import with_site_names
+from recapture.season.data.wording import with_names
 from recapture.season.results.estimate import RunEstimate
 
 
@@ -43,18 +43,17 @@ def with_sites(fit: RunEstimate, names: Mapping[str, str]) -> RunEstimate:
 
 
 def renamed_warnings(
-    warnings: tuple[str, ...], fit: RunEstimate, names: Mapping[str, str]
+    warnings: tuple[str, ...], fit: RunEstimate, groups: Mapping[str, str], sites: Mapping[str, str]
 ) -> tuple[str, ...]:
-    """The warnings with these sites renamed. Their remedies keep the labels as they are typed."""
-    if not names:
-        return warnings
-    every = {site: names.get(site, site) for site in fit.setup.trapping.sites if site}
-    notices = (as_caution(warning).notice for warning in warnings)
-    return tuple(
-        Caution(
-            replace(each, problem=with_site_names(each.problem, every))
-            if isinstance(each.problem, str)
-            else each
-        )
-        for each in notices
-    )
+    """The warnings with these groups and sites of `fit` renamed. Remedies keep them as they are typed."""
+    groups = {group: groups.get(group, group) for group in fit.groups}
+    sites = {site: sites.get(site, site) for site in fit.setup.trapping.sites if site}
+
+    def renamed(warning: str) -> str:
+        notice = as_caution(warning).notice
+        if not isinstance(notice.problem, str):
+            return warning
+        problem = with_names(notice.problem, "total of", groups)
+        return Caution(replace(notice, problem=with_names(problem, "at", sites)))
+
+    return tuple(map(renamed, warnings))

@@ -41,7 +41,7 @@ class FitView(View[RunEstimate]):
         return fit_text.opening(self.published, self._published_answers)
 
     def warnings(self) -> tuple[str, ...]:
-        return renamed_warnings(self.result.warnings, self.result, self.asked.site_names)
+        return renamed_warnings(self.result.warnings, self.result, self.asked.names, self.asked.site_names)
 
     def text(self) -> str:
         return fit_text.fit_text(self.readable, self.answers.renamed(self.asked.names))

@@ -27,7 +27,7 @@ _COLUMNS = (
     "In the tables of seasons, CV is the total's coefficient of variation, with a dash where its upper tail "
     "is too long for it to have one. “Not fished” is the share extrapolated to time that was not fished."
 )
-_MEDIANS = "Medians do not add up to the total's."
+_MEDIANS = "Medians need not add up."
 _SUSPECTS = (
     "Suspect trials: they more likely failed than not, and so count for little. Beside each is its season's "
     "total if the trials of its stratum are taken just as they stand."
