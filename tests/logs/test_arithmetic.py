@@ -189,13 +189,50 @@ def test_a_condition_says_what_it_left_out(run):
         "date,species,origin,count / 3-1,coho,wild,30 / 3-1,coho,hatchery,10"
         " / 3-1,coho,Unknown,8 / 3-1,dace,hatchery,5"
     )
-    imported = run(catch=catch, visits=VISITS, where=["species=coho", "origin=wild"])
+    imported = run(
+        catch=catch, visits=VISITS, where=["species=coho", "origin=wild"], answer="catch.origin.unknown=share"
+    )
     assert total(imported, "unmarked") == 30 + 6
     (said,) = [str(each.problem) for each in imported.decisions if str(each.problem).startswith("origin=")]
     assert "('hatchery' 10), and cannot tell for 8" in said
 
 
-def test_fish_of_unknown_origin_are_not_left_out_in_silence(run):
-    given = {"catch": "date,origin,count / 3-1,hatchery,10 / 3-1,Unknown,80 / 3-2,wild,5", "visits": VISITS}
-    assert "leaves out 80 fish" in run(**given, where="origin=wild").warnings[0]
-    assert total(run(**given, where="origin=wild", recode="origin:NA=wild"), "unmarked") == 85
+@pytest.mark.parametrize(
+    ("column", "where"), [("origin", "origin=wild"), ("origin", "origin!=hatchery"), ("kind", "kind=wild")]
+)
+def test_fish_of_unknown_origin_are_not_left_out_in_silence(run, asked, answered, column, where):
+    catch = f"date,{column},count / 3-1,hatchery,10 / 3-1,Unknown,80 / 3-2,wild,5 / 2023-03-01,wild,90000"
+    given = {"catch": catch, "visits": f"{VISITS} / 2023-03-01 / 2023-03-02", "where": where}
+    (question,) = asked(run, **given)
+    assert "80 of 85 fish in season 2024" in str(question.problem)
+    tables = [run(**answered(given, answer)).table.query("season == 2024") for answer in question.remedies]
+    first_days = [table["unmarked"].fillna(-1).tolist()[:2] for table in tables]
+    assert first_days == [[80, 5], [0, 5], [-1, 5], [0, 5]]
+
+
+def test_a_stage_that_is_written_only_for_adults_is_no_sample(run, asked):
+    catch = "date,stage,count / 3-1,adult,1 / 3-1,,200"
+    (question,) = asked(run, catch=catch, visits=VISITS, where="stage!=adult")
+    assert question.fish == 200
+
+
+def test_a_small_season_with_no_sample_is_asked_about(run, asked):
+    catch = "date,run,count / 3-1,,40 / 2023-03-01,fall,90000 / 2023-03-01,spring,10"
+    (question,) = asked(run, catch=catch, visits=f"{VISITS} / 2023-03-01 / 2023-03-02", where="run=fall")
+    assert "40 of 40 fish in season 2024" in str(question.problem)
+
+
+def test_decisions_are_a_record_of_the_dates_imported(run):
+    stopped = "Trap stopped functioning"
+    visits = f"date,status / 3-1,{stopped} / 3-2,Trap not in service / 3-3,ok / 3-4,{stopped} / 3-5,ok"
+    imported = run(catch="date,count / 3-4,10", visits=visits, start="2024-03-03")
+    (said,) = [str(decision.problem) for decision in imported.decisions]
+    assert "is on 1 visit." in said
+    assert "The import counted them as fished for half the time" in said
+
+
+@pytest.mark.parametrize("remark", ["trap raised at 20:00", "Pulled cone around 8pm", "lifted at 2200"])
+def test_a_trap_that_was_raised_in_the_night_is_asked_about(run, asked, answered, remark):
+    given = {"catch": CATCH, "visits": f"date,comments / 3-1,{remark} / 3-2,river rose at 20:00 / 3-3,"}
+    (question,) = asked(run, **given)
+    assert run(**answered(given, question.remedies[0])).table["effort"].tolist() == [0.5, 1, 1]

@@ -1,5 +1,6 @@
 """A real export, against sums made here with pandas."""
 
+import math
 import shlex
 import zipfile
 
@@ -42,10 +43,13 @@ def test_one_round_of_answers(command, export, tmp_path):
     questions = command("import", export, "--group-by", "run", "--json").json["questions"]
     columns = [question["column"] for question in questions]
     assert columns == ["commonName", "fishOrigin", "releaseID", "markedFishOrigin"]
+    assert "1,959 of 3,082 fish in season 2021" in str(questions[1])
     answers = [word for question in questions for word in shlex.split(question["answers"][0]["options"])]
     assert command("import", export, "--group-by", "run", *answers, "--out", tmp_path / "t.csv").status == 0
     seasons = read_seasons(tmp_path / "t.csv")
     assert list(seasons[-1].catch) == ["fall", "late_fall", "spring", "winter"]
+    # The crew wrote Natural for 1 of that season's fall fish, and Unknown for 1,613.
+    assert next(sum(filter(math.isfinite, s.catch["fall"])) for s in seasons if s.name == 2021) >= 1614
     assert any("stopped functioning" in decision for decision in seasons[-1].decisions)
     logs = [season.trial_log for season in seasons if season.trial_log]
     assert {origin for log in logs for origin in log.covariates.get("origin", ())} <= {"natural", None}
@@ -58,6 +62,10 @@ def test_catch(raw, imported):
     ours = imported.table.groupby("season")[[*imported.groups, "unassigned"]].sum().sum(axis=1)
     # Each group's season is rounded to whole fish.
     assert (ours - fish.groupby(season_of(fish["visitTime"]))["n"].sum()).abs().max() <= 2
+
+
+def test_recoded_blanks_are_not_left_out_in_silence(imported):
+    assert any("1,959 of 2,625 fish in season 2021" in warning for warning in imported.warnings)
 
 
 def test_hours(raw, imported):

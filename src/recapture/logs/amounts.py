@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from recapture.arrays import Floats
-from recapture.grammar import listed, number_of
+from recapture.grammar import listed
 from recapture.logs import vocabulary as words
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
@@ -156,7 +156,7 @@ def read_amount(operation: Operation, name: str) -> bool:
     if unit is None and shape == "times":
         stops = operation.fishing & ~log.holds(name, "")
         if speaks_of(words.STOPPED, name) and 0 < stops.sum() < operation.fishing.sum() / 2:
-            problem = f"The trap seems to have stopped before {number_of(stops.sum(), 'visit')}."
+            problem = f"The trap seems to have stopped before {operation.log.how_many(stops, 'visit')}."
             operation.ask(name, "stopped", stops, problem, ["half", "fished", "off"])
         return True
     values = log.hours(name) if shape == "times" else numbers_in(log, name)
@@ -220,5 +220,5 @@ def _take(operation: Operation, name: str, meaning: str, values: Floats, most: f
         operation.log.rely_on(name)
     blank = operation.fishing & np.isnan(values) & (operation.fish == 0)
     if meaning in ("time", "gear") and blank.any():
-        problem = f"{number_of(blank.sum(), 'visit')} caught nothing, and left this blank."
+        problem = f"{operation.log.how_many(blank, 'visit')} caught nothing, and left this blank."
         operation.ask(name, "", blank, problem, ["off", "fished"])

@@ -16,8 +16,9 @@ from recapture.grammar import listed
 from recapture.logs.corrections import one_date
 from recapture.logs.log import Log
 from recapture.logs.roles import ROLES
-from recapture.logs.vocabulary import NOT_MARKED, UNRECORDED, blank_is_no
+from recapture.logs.vocabulary import NOT_MARKED, ORIGIN, TRAITS, UNRECORDED, blank_is_no
 from recapture.notices import Setting
+from recapture.season.table.vocabulary import speaks_of
 from recapture.tables.content import folded
 from recapture.tables.values import is_missing, number_readings
 
@@ -63,6 +64,14 @@ class Condition:
     def on_place(self, log: Log) -> bool:
         name = self.column_in(log)
         return name is not None and name in (log.roles.get("site"), log.roles.get("trap"))
+
+    def is_of_a_sample(self, log: Log, verdicts: Verdicts) -> bool:
+        """Whether it tests what crews take from a sample of the fish, such as a length, run or stage."""
+        name = log.must_have(self.column)
+        if self.sign in _ORDERINGS or name == log.roles.get("length"):
+            return True
+        # Where no fish is known to meet it, only the exceptions may have been written down.
+        return speaks_of(TRAITS, name) and not speaks_of(ORIGIN, name) and bool((verdicts == MEETS).any())
 
     def verdicts(self, log: Log) -> Verdicts:
         """Whether each row meets it. Where the cell is blank there is no telling."""

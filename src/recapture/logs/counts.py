@@ -156,7 +156,7 @@ def _ask_about_time(log: Log, name: str, visits: Log) -> None:
     if unit_in(name) == "minutes" and np.nanmax(minutes, initial=0) <= 60:
         choices = {
             "ignore": "The counts are already whole catches",
-            "hour": "Take it as the minutes counted in each hour, and expand the counts",
+            "hour": "Take it as the minutes counted in each hour, by which the counts are expanded",
         }
         if (
             log.inquiry.ask("subsample", key, "Only part of the catch may have been counted.", place, choices)

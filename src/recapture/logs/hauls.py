@@ -185,16 +185,20 @@ class Hauls:
         }
         for hauls in filter(None, (started, idle)):
             first = [self.visits[haul][0] for haul in hauls]
-            days, place = listed(sorted({visit.day for visit in first}), 4), self.log.place(first[0].row)
+            inside = [haul for haul in hauls if self.span[0] <= self.visits[haul][0].day <= self.span[1]]
+            shown = [self.visits[haul][0] for haul in inside or hauls]
+            days, place = listed(sorted({visit.day for visit in shown}), 4), self.log.place(shown[0].row)
             if hauls is started:
                 problem = (
-                    f"Visits that only set or serviced the trap took {fish[hauls].sum():,.0f} fish ({days})."
+                    f"Visits that only set or serviced the trap took {fish[inside].sum():,.0f} fish ({days})."
                 )
-                choice = self.log.inquiry.assume("idle_catch", "catch.at-start", problem, place, choices)
-            elif any(self.span[0] <= visit.day <= self.span[1] for visit in first):
+                choice = self.log.inquiry.assume(
+                    "idle_catch", "catch.at-start", problem, place, choices, matters=inside
+                )
+            elif inside:
                 problem = f"There is a catch on {days}, but 0 hours fished."
                 choice = self.log.inquiry.ask(
-                    "idle_catch", "catch.not-fished", problem, place, choices, fish=fish[hauls].sum()
+                    "idle_catch", "catch.not-fished", problem, place, choices, fish=fish[inside].sum()
                 )
             else:
                 choice = "aside"

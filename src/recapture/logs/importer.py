@@ -94,6 +94,7 @@ def import_logs(
 def _import(logs: dict[str, Log], options: ImportOptions, inquiry: Inquiry) -> Imported:
     start = one_date(options.start, Setting("start")) if options.start else date.min
     end = one_date(options.end, Setting("end")) if options.end else date.max
+    inquiry.span = start, end
     if "catch" in logs:
         logs["catch"].fish = caught_in(logs["catch"])
     if "visits" in logs:

@@ -5,6 +5,7 @@ An open question gets a provisional answer, so that the import goes on and finds
 
 import re
 from collections.abc import Iterable, Mapping
+from datetime import date
 
 from recapture.errors import unknown
 from recapture.grammar import listed
@@ -15,6 +16,16 @@ from recapture.tables.questions import Question, Unanswered
 
 Choices = Mapping[str, str]  # the word that gives each answer, and what it does
 
+_OPENS_A_CLAIM = ("they", "the", "each", "it", "these", "this")
+_PAST = {
+    "take": "took",
+    "set": "set",
+    "give": "gave",
+    "keep": "kept",
+    "leave": "left",
+    "multiply": "multiplied",
+}
+
 
 def key_for(*parts: object) -> str:
     """The name of a question. It needs no quotes, and stays the same as the logs grow."""
@@ -22,7 +33,10 @@ def key_for(*parts: object) -> str:
 
 
 class Inquiry:
+    """`span` is the first and last day that are imported."""
+
     def __init__(self, answers: Pairs) -> None:
+        self.span = date.min, date.max
         self.answers = {key_for(key): folded(word) for key, word in answers}
         self.questions: dict[str, Question] = {}
         self.decisions: dict[Notice, None] = {}
@@ -46,18 +60,21 @@ class Inquiry:
         `hint` follows the problem in the question, but not in the record of its answer.
         """
         if word := self._answer(key, choices):
-            self._record(kind, key, problem, place, choices, word, " (as answered)")
+            self._record(kind, key, problem, place, choices, word, is_answered=True)
             return word
         asked = problem + hint if hint else problem
         answers = (*others, *_remedies(key, choices))
         self.questions.setdefault(key, Question(kind, asked, place, answers, round(fish) if fish else None))
         return next(iter(choices), "")
 
-    def assume(self, kind: str, key: str, problem: str, place: Place, choices: Choices) -> str:
-        """The first choice, unless the user gave another. Either way it is recorded."""
+    def assume(
+        self, kind: str, key: str, problem: str, place: Place, choices: Choices, *, matters: object = True
+    ) -> str:
+        """The first choice, unless the user gave another. It is recorded if it `matters` to the table."""
         word = self._answer(key, choices)
         chosen = word or next(iter(choices))
-        self._record(kind, key, problem, place, choices, chosen, " (as answered)" if word else "")
+        if matters:
+            self._record(kind, key, problem, place, choices, chosen, is_answered=bool(word))
         return chosen
 
     def decide(self, kind: str, statement: Words, place: Place = NOWHERE) -> None:
@@ -85,10 +102,28 @@ class Inquiry:
         return word
 
     def _record(
-        self, kind: str, key: str, problem: Words, place: Place, choices: Choices, word: str, how: str
+        self,
+        kind: str,
+        key: str,
+        problem: Words,
+        place: Place,
+        choices: Choices,
+        word: str,
+        is_answered: bool,
     ) -> None:
         rest = {other: action for other, action in choices.items() if other != word}
-        self.decisions[Notice(kind, problem + f" {choices[word]}{how}.", place, _remedies(key, rest))] = None
+        who = "As answered, the import" if is_answered else "The import"
+        record = problem + f" {who} {_as_done(choices[word])}."
+        self.decisions[Notice(kind, record, place, _remedies(key, rest))] = None
+
+
+def _as_done(choice: str) -> str:
+    """A choice is an order, such as 'Count them', or a claim, such as 'They were released'."""
+    first, _, rest = choice.partition(" ")
+    word = first.lower()
+    if word in _OPENS_A_CLAIM:
+        return f"took it that {word} {rest}"
+    return f"{_PAST.get(word, word.removesuffix('e') + 'ed')} {rest}"
 
 
 def _remedies(key: str, choices: Choices) -> tuple[Remedy, ...]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from recapture.grammar import listed
 from recapture.logs import vocabulary as words
+from recapture.logs.blanks import blanks_key, seasons_of_rows
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
 from recapture.logs.remarks import ask_about_other_fish
@@ -23,6 +24,7 @@ _TELLING_SHARE = 0.02  # of the fish
 _STAGES = r"fry|parr|smolts?|yearling|subyearling|yoy|alevin|juvenile|fall|spring|winter|summer|male|female"
 _TIMES_OF_DAY = r"day|night|am|pm|morning|evening"
 _ADULTS = r"adults?|kelts?|jacks?|spawners?|precocial|precocious"
+_OF_THE_BLANKS = {"count": "all of", "share": "their share of", "aside": "none of"}
 _CAMP_NO_RELEASE = ("", "0", "255")
 
 
@@ -78,13 +80,12 @@ def _event_of(log: Log, name: str, code: str, event: str | None, rows: Mask) -> 
         "recaptured": "Take them as recaptures, not as catch",
         "aside": "Set them aside",
     }
-    key, place = key_for(log.name, name, code), log.place(rows, name)
+    own = log.imported(rows)
+    problem = f"'{code}' is on {log.fish_in(own):,.0f} fish."
+    asked = ("fish_code", key_for(log.name, name, code), problem, log.place(own if own.any() else rows, name))
     if event:
-        problem = f"'{code}' is on {log.fish_in(rows):,.0f} fish."
-        return log.inquiry.assume("fish_code", key, problem, place, {event: choices[event]} | choices)
-    return log.inquiry.ask(
-        "fish_code", key, f"What does '{code}' mean?", place, choices, fish=log.fish_in(rows)
-    )
+        return log.inquiry.assume(*asked, {event: choices[event]} | choices, matters=own.any())
+    return log.inquiry.ask(*asked, choices, fish=log.fish_in(own), hint=" What does it mean?")
 
 
 def _released_before(log: Log, releases: Log) -> Mask:
@@ -101,11 +102,11 @@ def _released_before(log: Log, releases: Log) -> Mask:
         # On its day of release, a row with the code may be the fish as it was marked.
         rows = log.used & (log.days() > days[codes.codes])
         log.heeded.add(name)
-        if rows.any():
+        if (own := log.imported(rows)).any():
             statement = (
-                f"{log.fish_in(rows):,.0f} fish have the {role} of an earlier release: they are not catch."
+                f"{log.fish_in(own):,.0f} fish have the {role} of an earlier release: they are not catch."
             )
-            log.inquiry.decide("fish_code", statement, log.place(rows, name))
+            log.inquiry.decide("fish_code", statement, log.place(own, name))
         found |= rows
     return found
 
@@ -144,6 +145,7 @@ def ask_which_fish(log: Log, rows: Mask, visit: Numbers, settled: set[str]) -> N
     for name in kinds:
         if speaks_of("tagged", name) and log.shape(name) == "yes_no" and "tag" not in log.roles:
             kinds[name] = "marks"
+    likely, among = rows, ""  # the fish that will be counted, as far as is known
     for name, kind in sorted(kinds.items(), key=lambda item: item[1] != "species"):
         if not kind and not _may_be_a_kind(log, name, rows, visit):
             _ask_about_adults(log, name, rows)
@@ -157,32 +159,44 @@ def ask_which_fish(log: Log, rows: Mask, visit: Numbers, settled: set[str]) -> N
         if len(tally) < 2 or any(_are_twins(log, name, other, rows) for other in seen):
             continue
         seen.append(name)
-        _ask(log, name, tally, kind, has_blank and "" not in tally)
+        blanks = _blanks_in(log, name, likely, among) if has_blank and "" not in tally else None
+        _ask(log, name, tally, kind, blanks)
+        if kind == "species" and key_for(log.name, name) in log.inquiry.questions:
+            commonest = next(iter(tally))
+            likely, among = rows & log.holds(name, commonest), f" among '{commonest}'"
 
 
-def _ask(log: Log, name: str, tally: dict[str, float], kind: str | None, has_unknown: bool) -> None:
+def _blanks_in(log: Log, name: str, rows: Mask, among: str) -> str:
+    """A sentence on the seasons in which this column is often blank, if there are any."""
+    seasons = seasons_of_rows(log, log.holds(name, ""), rows)
+    return f" It is blank or not known{among} for {seasons}." if seasons else ""
+
+
+def _ask(log: Log, name: str, tally: dict[str, float], kind: str | None, blanks: str | None) -> None:
+    """`blanks` is None if every fish has a code. Otherwise an answer settles those with none too."""
     codes = [code or "NA" for code in tally]
-    others = []
+    others: list[Remedy] = []
     for code, fish in list(zip(codes, tally.values(), strict=True))[:_MOST_OFFERED]:
-        test = Setting("where", f"{name}={code}")
-        others.append(Remedy(f"Count '{code}': {fish:,.0f} fish", (test,)))
-        if has_unknown and len(others) == 1:
-            others[0] = Remedy(f"{others[0].action}, and their share of those not recorded", (test,))
-            others.append(
-                Remedy(
-                    f"Count only those recorded as '{code}'", (test, Setting("recode", f"{name}:NA=other"))
-                )
-            )
+        action, test = f"Count '{code}': {fish:,.0f} fish", Setting("where", f"{name}={code}")
+        if blanks is None or others:
+            others.append(Remedy(action, (test,)))
+            continue
+        # A fish of unknown origin is most often one that had no clip.
+        is_unclipped = kind == "origin" and not is_one_of(words.HATCHERY, code)
+        for word in ("count", "share", "aside") if is_unclipped else ("share", "aside"):
+            answer = Setting("answer", f"{blanks_key(name)}={word}")
+            others.append(Remedy(f"{action}, and {_OF_THE_BLANKS[word]} those not recorded", (test, answer)))
     if kind == "origin":
         others.append(remedy("Count each as a group", group_by=name))
     log.inquiry.ask(
         "which_fish",
         key_for(log.name, name),
-        f"This log mixes {listed(map(repr, codes), 12)}. Which are to be counted?",
+        f"This log mixes {listed(map(repr, codes), 12)}.{blanks or ''}",
         log.place(column=name),
         {"all": "Count them all together"},
         fish=sum(list(tally.values())[1:]),
         others=others,
+        hint=" Which are to be counted?",
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from datetime import date
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from recapture.arrays import Floats
 from recapture.errors import InputError, unknown
-from recapture.grammar import listed
+from recapture.grammar import listed, number_of
 from recapture.logs.columns import named_by_user, roles_in, shape_in, with_whole_dates
 from recapture.logs.corrections import corrected
 from recapture.logs.inquiry import Inquiry, key_for
@@ -116,6 +117,19 @@ class Log(Ledger):
         other.used, other._reason = self.used.copy(), self._reason.copy()
         return other
 
+    def imported(self, rows: Mask) -> Mask:
+        """Those of these rows that are not dated before the start or after the end. Decisions count these."""
+        if "date" not in self.roles or self.inquiry.span == (date.min, date.max):
+            return rows
+        first, last = map(np.datetime64, self.inquiry.span)
+        inside: Mask = rows & ~((self.days() < first) | (self.days() > last))
+        return inside
+
+    def how_many(self, rows: Mask, noun: str) -> str:
+        if own := int(self.imported(rows).sum()):
+            return number_of(own, noun)
+        return f"{number_of(int(rows.sum()), noun)} outside the dates imported"
+
     def shape(self, name: str) -> Shape:
         shapes = (shape_in(self.sheets[number], own) for number, own in self._spellings[name].items())
         return next((shape for shape in shapes if shape != "empty"), "empty")
@@ -171,6 +185,16 @@ class Log(Ledger):
     def written(self, name: str) -> dict[str, str]:
         """The first spelling of each code."""
         return {folded(text): text for text in reversed(self._texts(name)[1])}
+
+    def filled_by_recoding(self, name: str) -> Mask:
+        """The rows that were blank or not recorded until the user gave such cells a code."""
+        new = self._recoding(name)
+        if not new.keys() & {"", *UNRECORDED}:
+            return np.zeros(len(self), dtype=bool)
+        positions, texts = self._texts(name)
+        was_blank = np.array([not _recoded(folded(text), {}) for text in texts])
+        filled: Mask = was_blank[positions] & ~self.holds(name, "")
+        return filled
 
     def _texts(self, name: str) -> tuple[Numbers, list[str]]:
         texts = [""]

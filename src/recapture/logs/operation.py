@@ -6,7 +6,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from recapture.arrays import Floats
-from recapture.grammar import number_of
 from recapture.logs import vocabulary as words
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
@@ -118,7 +117,7 @@ class Operation:
         choice = self.log.inquiry.ask(
             "effort_column",
             key_for(self.log.name, "no hours"),
-            f"No hours are given for {number_of(blank.sum(), 'visit')}. Others usually give {usual:g}.",
+            f"No hours are given for {self.log.how_many(blank, 'visit')}. Others usually give {usual:g}.",
             self.log.place(blank, self.log.roles.get("hours")),
             {"usual": f"Take each as {usual:g} hours", "whole": "Take each as a whole day"},
             fish=self.fish[blank].sum(),
@@ -139,7 +138,9 @@ class Operation:
             return True
         for code in codes:
             rows = log.used & log.holds(name, code)
-            problem = f"What does {shown_code(code)} mean? It is on {number_of(rows.sum(), 'visit')}."
+            problem = (
+                f"There is {shown_code(code)} on {log.how_many(rows, 'visit')}, which may bear on the count."
+            )
             self.ask(name, code, rows, problem, list(_MEANINGS))
         return True
 
@@ -164,11 +165,13 @@ class Operation:
     ) -> None:
         log = self.log
         choices = {meaning: _MEANINGS[meaning] for meaning in meanings}
-        asked = ("visit_code", key_for(log.name, name, code), problem, log.place(rows, name), choices)
+        own = log.imported(rows)
+        place = log.place(own if own.any() else rows, name)
+        asked = ("visit_code", key_for(log.name, name, code), problem, place, choices)
         if is_minor:
-            meaning = log.inquiry.assume(*asked)
+            meaning = log.inquiry.assume(*asked, matters=own.any())
         else:
-            meaning = log.inquiry.ask(*asked, fish=fish or self.fish[rows].sum())
+            meaning = log.inquiry.ask(*asked, fish=fish or self.fish[own].sum())
         self._mean(name, code, rows, meaning)
 
     def assume(
@@ -183,9 +186,12 @@ class Operation:
         if unless_caught:
             choices["off"] = "Count them as not fished"
         written = log.codes(name)[int(rows.argmax())]
-        problem = f"'{written}' is on {number_of(rows.sum(), 'visit')}.{why}"
+        own = log.imported(rows)
+        problem = f"'{written}' is on {log.how_many(rows, 'visit')}.{why}"
         key = key_for(log.name, name, code)
-        chosen = log.inquiry.assume("visit_code", key, problem, log.place(rows, name), choices)
+        chosen = log.inquiry.assume(
+            "visit_code", key, problem, log.place(own, name), choices, matters=own.any()
+        )
         if unless_caught and key not in log.inquiry.answers:
             self.says["off"] |= rows
         else:

@@ -24,6 +24,10 @@ _SAME_RATE = 2  # Places whose rates of recapture differ by less are taken to se
 _SAME_FISH = 1.5  # the same, for fish of two origins
 _MANY_RECAPTURES = 100  # of each origin, which measure its rate to a tenth
 _SAME_FISH_IF_MANY = 1.2
+_ALL_ORIGINS = (
+    "Use them all, each with its origin. If the origins name both wild and hatchery marks, the default fit "
+    "gives hatchery marks their own rate"
+)
 _OF_THE_FISH = rf"{words.TRAITS}|{words.ORIGIN}|{words.MARKS}|{DEAD}|colou?r|source|night|days|efficiency"
 
 
@@ -72,9 +76,12 @@ def _judge(log: Log, name: str, codes: list[str], is_plain: bool, together: bool
     for code in codes:
         if not (rows := log.used & log.holds(name, code)).any():
             continue
-        problem = f"'{code}' is on {number_of(rows.sum(), 'release')}."
+        problem = f"'{code}' is on {log.how_many(rows, 'release')}."
         asked = ("void_trial", key_for(log.name, name, code)[:60], problem, log.place(rows, name), _CHOICES)
-        choice = log.inquiry.assume(*asked) if is_plain else log.inquiry.ask(*asked, fish=log.fish_in(rows))
+        if is_plain:
+            choice = log.inquiry.assume(*asked, matters=log.imported(rows).any())
+        else:
+            choice = log.inquiry.ask(*asked, fish=log.fish_in(rows))
         log.heeded.add(name)
         if choice == "aside":
             log.set_aside(rows, f"{name} is '{code}'")
@@ -116,9 +123,10 @@ def _ask_which(log: Log, name: str, codes: list[str], problem: str) -> None:
     log.inquiry.ask(
         "which_trials",
         key_for(log.name, name),
-        f"{problem} Which are to be used?",
+        problem,
         log.place(column=name),
         {"all": "Use them all"},
+        hint=" Which are to be used?",
         fish=log.fish_in(log.used & ~log.holds(name, codes[0])),
         others=[
             remedy(f"Use those with '{code or 'NA'}'", where=f"{log.name}.{name}={code or 'NA'}")
@@ -201,9 +209,10 @@ def _weigh_origins(log: Log, name: str, codes: list[str], marked: Floats, recapt
     log.inquiry.ask(
         "which_trials",
         key_for(log.name, name),
-        f"Trials used {each}. Which are unlike the fish that are counted?",
+        f"Trials used {each}.",
         log.place(column=name),
-        {"all": "Use them all, as alike"},
+        {"all": _ALL_ORIGINS},
+        hint=" Which are unlike the fish that are counted?",
         fish=marked[log.holds(name, codes[0])].sum(),
         others=[
             remedy(f"Leave out the '{code or 'NA'}' trials", where=f"{log.name}.{name}!={code or 'NA'}")

@@ -60,10 +60,11 @@ def noted_dead(log: Log, rows: Mask) -> Mask:
         else:
             codes = [] if is_remarks(name) else saying(log, name, "morts?|mortality|dead|died")
         if codes and (noted := rows & log.holds(name, *codes)).any():
-            problem = f"{log.fish_in(noted):,.0f} of the fish that were marked are noted as dead."
+            own = log.imported(noted)
+            problem = f"{log.fish_in(own):,.0f} of the fish that were marked are noted as dead."
             choices = {"catch": "Count them as catch, but not as released", "released": "They were released"}
-            key, place = key_for(log.name, name, "marked"), log.place(noted, name)
-            if log.inquiry.assume("fish_code", key, problem, place, choices) == "catch":
+            key, place = key_for(log.name, name, "marked"), log.place(own, name)
+            if log.inquiry.assume("fish_code", key, problem, place, choices, matters=own.any()) == "catch":
                 dead |= noted
             log.heeded.add(name)
     return dead

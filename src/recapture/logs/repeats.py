@@ -34,11 +34,9 @@ def drop_repeated_visits(log: Log) -> None:
             key, place = key_for(log.name, "repeats"), log.place(parts)
             if log.inquiry.ask("repeats", key, problem, place, _CHOICES) == "all":
                 again &= ~parts
-    if again.any():
-        log.inquiry.decide(
-            "repeats", f"Rows that repeat another count once: {again.sum():,}.", log.place(again)
-        )
-        log.set_aside(again, "repeats an earlier row")
+    if (own := log.imported(again)).any():
+        log.inquiry.decide("repeats", f"Rows that repeat another count once: {own.sum():,}.", log.place(own))
+    log.set_aside(again, "repeats an earlier row")
 
 
 def drop_repeated_fish(log: Log) -> None:
@@ -102,10 +100,12 @@ def _drop_by_id(log: Log, name: str) -> bool:
     if same.sum() < 0.9 * again.sum():
         return False
     if same.any():
-        fish = log.fish_in(rows[same])
-        problem = f"{number_of(same.sum(), 'row')}, with {fish:,.0f} fish, came again with the same id."
-        place = log.place(rows[same], name)
-        if log.inquiry.assume("repeats", key_for(log.name, "repeats"), problem, place, _CHOICES) == "once":
+        own = log.imported(np.isin(np.arange(len(log)), rows[same]))
+        problem = (
+            f"{number_of(own.sum(), 'row')}, with {log.fish_in(own):,.0f} fish, came again with the same id."
+        )
+        key, place = key_for(log.name, "repeats"), log.place(own, name)
+        if log.inquiry.assume("repeats", key, problem, place, _CHOICES, matters=own.any()) == "once":
             log.set_aside(rows[same], "repeats an earlier row, with its id")
         log.heeded.add(name)
     return True

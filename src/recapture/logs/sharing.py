@@ -5,16 +5,13 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from recapture.arrays import Floats
 from recapture.grammar import listed
+from recapture.logs.blanks import blanks_key, seasons_at_stake, seasons_of_rows
 from recapture.logs.conditions import FAILS, MEETS, UNKNOWN, Condition, Verdicts
 from recapture.logs.groups import NO_GROUP, NO_SAMPLE, UNASSIGNED, Classes, group_name
 from recapture.logs.hauls import Hauls
 from recapture.logs.log import Log
 from recapture.logs.rows import Mask, Numbers, combined, first_rows
-from recapture.logs.vocabulary import ORIGIN
-from recapture.notices import remedy
-from recapture.season.table.vocabulary import speaks_of
 
 # What is known of a fish: whether it meets each condition, and then each class. NO_SAMPLE is not known.
 Traits = tuple[int, ...]
@@ -23,7 +20,12 @@ Shares = dict[str, float]
 SAMPLE_DAYS = 7  # the furthest that a visit looks for a sample
 _DISTANCES = sorted(range(-SAMPLE_DAYS, SAMPLE_DAYS + 1), key=abs)
 _ENOUGH = 10  # Another visit's sample must have ten fish, or one for every ten that it classes.
-_TELLING_SHARE = 0.01  # of the fish
+_BLANKS = {
+    "count": "Count them",
+    "aside": "Set them aside",
+    "missing": "Take those visits' catch as not known",
+    "share": "Share them out like the fish of the same days that have one",
+}
 _OWN, _NEAR, _UNASSIGNED, _UNKNOWN = FATES = (
     "shared out by the sample of its own visit",
     "shared out by the sample of the nearest visit",
@@ -78,13 +80,18 @@ class Sharing:
         counts = np.bincount(lot, fish).tolist()
         traits = list(zip(*(column[first].tolist() for column in columns), strict=True)) or [()] * len(first)
         self._lots = list(zip(of_catch[first].tolist(), traits, counts, strict=True))
+        self._take_samples()
+        for condition, verdicts in tests.items():
+            log.set_aside(verdicts == FAILS, condition.reason)
+        for position, condition in enumerate(tests):
+            self._settle_blanks(position, condition)
+        self._share_out()
+
+    def _take_samples(self) -> None:
         self._samples: dict[tuple[str, date], dict[Traits, float]] = defaultdict(lambda: defaultdict(float))
         for haul, known, count in self._lots:
             if count:
                 self._samples[self._when(haul)][known] += count
-        for condition, verdicts in tests.items():
-            log.set_aside(verdicts == FAILS, condition.reason)
-        self._share_out()
 
     def _report_conditions(self) -> None:
         """Say what each condition leaves out, of the fish that the others let through."""
@@ -103,6 +110,14 @@ class Sharing:
                 statement += f", and cannot tell for {fish:,.0f} whose {name} is blank or not known"
             if failed.any() or fish:
                 log.inquiry.decide("left_out", f"{statement}.")
+            filled = failed & log.filled_by_recoding(name)
+            among = filled | (log.used & (failures == 0))
+            if filled.any() and (seasons := seasons_of_rows(log, filled, among)):
+                log.inquiry.warn(
+                    "unknown_left_out",
+                    f"{condition.text} leaves out {seasons}, only because their {name} was blank or not "
+                    "known and is recoded. If they belong to the run, the catch is too low.",
+                )
 
     def _when(self, haul: int) -> tuple[str, date]:
         visit = self.hauls.visits[haul][0]
@@ -122,9 +137,8 @@ class Sharing:
         lots: dict[str, list[int]] = {fate: [] for fate in FATES}
         own: dict[object, tuple[str, Shares]] = {}  # Traps side by side have one sample.
         kept = 0.0
-        doubted = np.zeros(len(self.tests))  # fish left out with no record of their own, for each condition
         for lot, (haul, known, count) in enumerate(self._lots):
-            if FAILS in known[: len(self.tests)] or not count:
+            if FAILS in known[: len(self.tests)] or not count or not self.hauls.visits[haul][0].is_counted:
                 continue
             if NO_SAMPLE in known:
                 key = (self._when(haul), known)
@@ -132,8 +146,6 @@ class Sharing:
                 if fate == _OWN:
                     own[key] = fate, shares
                 kept += count * sum(shares.values()) if fate in (_OWN, _NEAR) else 0
-                if fate != _UNKNOWN and (left_out := count * (1 - sum(shares.values()))):
-                    doubted += left_out * np.equal(known[: len(self.tests)], NO_SAMPLE)
                 lots[fate].append(lot)
             else:
                 shares = {self._group(known): 1.0}
@@ -144,7 +156,6 @@ class Sharing:
         for fate in FATES:
             self.log.remark(rows[fate], fate)
         self._report(rows, kept)
-        self._warn_of_origins(doubted)
         if lots[_UNKNOWN]:
             self._settle(lots[_UNKNOWN], rows[_UNKNOWN])
 
@@ -218,18 +229,58 @@ class Sharing:
                 log.place(rows[_UNASSIGNED]),
             )
 
-    def _warn_of_origins(self, doubted: Floats) -> None:
-        """Crews record an origin where they see a clip, so the fish with one may be no fair sample."""
-        log = self.log
-        for test, fish in zip(self.tests, doubted, strict=True):
-            name = log.must_have(test.column)
-            if fish >= _ENOUGH and test.sign == "=" and speaks_of(ORIGIN, name):
-                log.inquiry.warn(
-                    "origin_unknown",
-                    f"{test.text} leaves out {fish:,.0f} fish whose origin is not known, since like fish of "
-                    "the same days had another.",
-                    remedy(f"Count them as '{test.values[0]}'", recode=f"{name}:NA={test.values[0]}"),
-                )
+    def _seasons_at_stake(self, doubted: dict[int, float]) -> str:
+        """Given the fish that are in doubt in some lots."""
+        lots = {
+            n: lot for n, lot in enumerate(self._lots) if lot[2] and FAILS not in lot[1][: len(self.tests)]
+        }
+        when = [self._when(haul) for haul, _, _ in lots.values()]
+        return seasons_at_stake(
+            self.log,
+            [site for site, _ in when],
+            np.array([day for _, day in when], dtype="datetime64[D]"),
+            np.array([doubted.get(number, 0.0) for number in lots]),
+            np.array([count for _, _, count in lots.values()]),
+        )
+
+    def _settle_blanks(self, position: int, test: Condition) -> None:
+        """Crews may record an origin only where they see a clip, so the fish with one are no fair sample."""
+        log, name = self.log, self.log.must_have(test.column)
+        key = blanks_key(name)
+        is_answered = key in log.inquiry.answers
+        if not is_answered and test.is_of_a_sample(log, self.tests[test]):
+            return
+        left_out, is_shared = {}, False
+        for lot, (haul, known, count) in enumerate(self._lots):
+            if count and known[position] == UNKNOWN and FAILS not in known[: len(self.tests)]:
+                fate, shares = self._shares(haul, known, count)
+                left_out[lot] = round(count * (1 - sum(shares.values())), 6)
+                is_shared |= fate != _UNKNOWN and left_out[lot] > 0
+        if not is_shared and not is_answered:
+            return
+        rows, seasons = self._rows_of(list(left_out)), self._seasons_at_stake(left_out)
+        fish = sum(self._lots[lot][2] for lot in left_out)
+        problem = (
+            f"{fish:,.0f} fish may or may not meet {test.text}, since their {name} is blank or not known."
+        )
+        if seasons:
+            problem += f" Going by like fish of the same days would leave out {seasons}."
+        asked = ("unclassed", key, problem, log.place(rows, name))
+        if seasons:
+            choice = log.inquiry.ask(*asked, _BLANKS, fish=sum(left_out.values()))
+        else:
+            choice = log.inquiry.assume(*asked, {"share": _BLANKS["share"]} | _BLANKS, matters=fish > 0)
+        if choice == "share":
+            return
+        if choice == "aside":
+            log.set_aside(rows, f"has no {name}")
+        if choice == "missing":
+            self.hauls.lose([self._lots[lot][0] for lot in left_out], "its visit's catch is not known")
+        verdict = MEETS if choice == "count" else FAILS
+        for lot, (haul, known, count) in enumerate(self._lots):
+            if known[position] == UNKNOWN:
+                self._lots[lot] = haul, (*known[:position], verdict, *known[position + 1 :]), count
+        self._take_samples()
 
     def _settle(self, lots: list[int], rows: Mask) -> None:
         """Fish that may or may not meet a condition, with no sample to tell by."""
@@ -242,14 +293,11 @@ class Sharing:
             f"{fish:,.0f} fish may or may not meet {blank}: the cell is blank, and no like fish was classed "
             f"within {SAMPLE_DAYS} days ({listed(np.unique(log.days()[rows]), 4)})."
         )
-        choices = {
-            "aside": "Set them aside",
-            "count": "Count them",
-            "missing": "Take those visits' catch as not known",
-        }
+        if seasons := self._seasons_at_stake({lot: self._lots[lot][2] for lot in lots}):
+            problem += f" They are {seasons}."
+        choices = {word: _BLANKS[word] for word in ("aside", "count", "missing")}
         asked = ("unclassed", "catch.unclassed", problem, log.place(rows), choices)
-        is_telling = fish >= _TELLING_SHARE * log.fish_in(log.used)
-        choice = log.inquiry.ask(*asked, fish=fish) if is_telling else log.inquiry.assume(*asked)
+        choice = log.inquiry.ask(*asked, fish=fish) if seasons else log.inquiry.assume(*asked)
         if choice == "aside":
             log.set_aside(rows, _UNKNOWN)
         for haul, known, count in (self._lots[lot] for lot in lots if choice == "count"):

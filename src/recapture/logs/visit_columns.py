@@ -3,7 +3,6 @@
 import numpy as np
 
 from recapture.arrays import Floats
-from recapture.grammar import number_of
 from recapture.logs import vocabulary as words
 from recapture.logs.amounts import numbers_in, one_for_each_trap, read_amount, read_traps
 from recapture.logs.log import Log
@@ -90,9 +89,9 @@ def _read_remarks(operation: Operation, name: str) -> None:
             continue
         said = f"a remark such as '{log.codes(name)[int(rows.argmax())]}'"
         if topic == "not fishing":
-            problem = f"{number_of(rows.sum(), 'visit')} caught nothing, with {said}."
+            problem = f"{log.how_many(rows, 'visit')} caught nothing, with {said}."
         else:
-            problem = f"There is {said} on {number_of(rows.sum(), 'visit')}."
+            problem = f"There is {said} on {log.how_many(rows, 'visit')}."
         is_minor = topic == "stopped" and _is_rare(operation, rows)
         operation.ask(name, topic, rows, problem, meanings, is_minor=is_minor)
 
@@ -109,14 +108,16 @@ def _read_turning(operation: Operation, name: str) -> None:
         return
     code = str(operation.log.codes(name)[int(still.argmax())])
     if not operation.fish[still].any():
-        problem = f"{number_of(still.sum(), 'visit')} caught nothing, with a cone that did not turn."
+        problem = f"{operation.log.how_many(still, 'visit')} caught nothing, with a cone that did not turn."
         operation.ask(name, code, still, problem, ["off", "fished", "lost", "set"])
     # A cone that is still after the visit has only been raised.
     elif (
         not speaks_of("after|post|departure", name)
         and (still := still & ~operation.allows_for_loss(still)).any()
     ):
-        problem = f"The cone did not turn at {number_of(still.sum(), 'visit')}, so it may have stopped."
+        problem = (
+            f"The cone did not turn at {operation.log.how_many(still, 'visit')}, so it may have stopped."
+        )
         operation.ask(
             name, code, still, problem, ["half", "fished", "off"], is_minor=_is_rare(operation, still)
         )
@@ -180,7 +181,7 @@ def _weigh(operation: Operation, name: str) -> None:
         rows = fishing & log.holds(name, code)
         if lacking := missing_catch(operation.days, operation.fish, rows, fishing & ~rows):
             problem = (
-                f"The {number_of(rows.sum(), 'visit')} with {shown_code(code)} caught next to nothing, "
+                f"The {log.how_many(rows, 'visit')} with {shown_code(code)} caught next to nothing, "
                 f"where the visits around suggest {lacking:,.0f} fish."
             )
             operation.ask(name, code, rows, problem, ["off", "fished", "lost", "set"], lacking)

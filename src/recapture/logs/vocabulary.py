@@ -46,7 +46,12 @@ TOTAL = r"((daily|day|grand|sub) ?)?totals?( catch| fish)?|all( fish| stages| sp
 SOUND = r"valid|ok|good|included?|accepted|complete|completed|use"
 PULLED = r"pulled|raised|lifted|removed|trap (out|off|down)|shut down|out of (service|the water)"
 STOPPED = r"stopped|stoppage|stopper|jam|jammed|stuck|not (spinning|turning|rotating)|sunk|sank|frozen"
-CUT_SHORT = r"only fished|fished (for |only |about )*1?\d( \d+)? ?(h|hrs?|hours?)|partial (day|night|set)"
+_TAKEN_OUT = r"(raised|lifted|pulled|removed|shut down)"
+CUT_SHORT = (
+    r"only fished|fished (for |only |about )*1?\d( \d+)? ?(h|hrs?|hours?)|partial (day|night|set)"
+    rf"|((traps?|cones?) (was |were )?{_TAKEN_OUT}|{_TAKEN_OUT} (the )?(traps?|cones?)|^{_TAKEN_OUT}(?= at))"
+    r" (at |from |about |around )*(\d\d? \d\d\w*|\d{4}\w*|\d\d? ?[ap]m|dusk|midnight|overnight|early)"
+)
 NOT_COUNTED = (
     r"(?<!\d )(?<!one )(fish|catch|all|most|many) escaped|(live ?)?(box|well) (was |left )*open"
     r"|interpolated|imputed|estimated from"
