@@ -10,6 +10,7 @@ import pytest
 
 import recapture
 from recapture import InputError
+from recapture.display import words
 from recapture.season.fit import fit_options
 from recapture.season.forecasting.present import known_then
 
@@ -49,6 +50,26 @@ def test_a_bulletin_has_the_past_and_the_earlier_forecasts(forecast):
     page = html.unescape(forecast.report_html())
     assert all(text in page for text in ("had passed by 6 March 2024", "2 past seasons had from", "Target"))
     assert "could not be drawn" not in page
+
+
+def test_an_open_ended_forecast_gives_no_upper_limit_in_words(forecast):
+    assert "too early" not in forecast.view().text() + forecast.report_html()
+    table = seasons().query("season > 2022").assign(marked=[60] + [0] * 19, recaptured=[1] + [0] * 19)
+    early = recapture.forecast(table, as_of="2024-02-11", **QUICK)
+    total, view = early.total["unmarked"], early.view()
+    assert total.upper > 100 * total.lower
+    low, high = (words.count(end, 2) for end in np.quantile(early.fit.total(), [0.25, 0.75]))
+    for said in (" ".join(view.text().split()), " ".join(view.answer())):
+        assert "too early to put an upper limit on the total" in said
+        assert f"at least {words.count(total.lower, 2)} (97.5% chance)" in said
+        assert f"an even chance of {low} to {high}" in said
+        assert words.count(total.upper, 2) not in said
+    assert view.record()["total"]["unmarked"] == total
+
+
+def test_a_few_past_seasons_are_named_in_the_figure(forecast):
+    panel = forecast.view().figures()["bulletin"]().axes[0]
+    assert {text.get_text() for text in panel.texts} == {"2022", "2023"}
 
 
 def test_a_saved_forecast_is_shown_with_no_refit(forecast, command, tmp_path, monkeypatch):

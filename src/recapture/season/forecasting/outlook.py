@@ -152,7 +152,11 @@ class Outlook(Result):
 
     @cached_property
     def to_come(self) -> Summary | None:
-        return None if self.cannot_tell else self.summarise(self.fit.total() - self._past())
+        return None if self.cannot_tell else self.summarise(self.draws_to_come)
+
+    @property
+    def draws_to_come(self) -> Floats:
+        return self.fit.total() - self._past()
 
     @cached_property
     def share_passed(self) -> Summary | None:

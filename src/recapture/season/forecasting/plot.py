@@ -9,8 +9,11 @@ from matplotlib.figure import Figure
 from recapture.display import drawing, style, words
 from recapture.inference.statistics import interval_of
 from recapture.season.answers.timing import run_passed
-from recapture.season.forecasting.outlook import Background, Outlook, Replay
+from recapture.season.forecasting.outlook import Background, Outlook, PastSeason, Replay
 from recapture.season.views.plots import pieces
+
+_MOST_NAMED = 5  # past seasons
+_NAME_HEIGHT = 0.06  # of the panel
 
 
 def forecast(result: Outlook) -> Figure:
@@ -53,7 +56,7 @@ def forecast(result: Outlook) -> Figure:
 
 def bulletin(result: Outlook, background: Background, replays: list[Replay]) -> Figure:
     """Plot the running total against those of past seasons, beside the forecast as it stood each week."""
-    figure, (left, right) = style.new_figure(1, 2, width=7.5, height=2.9, width_ratios=[5, 2])
+    figure, (left, right) = style.new_figure(1, 2, width=7.5, height=2.7, width_ratios=[5, 2])
     calendar, level, now = pieces.Calendar(result.season), result.options.level, result.today
     edges = result.season.axis.edges
     days = np.unique([*(edges[edges < now] if result.cannot_tell else edges), now])
@@ -71,9 +74,27 @@ def bulletin(result: Outlook, background: Background, replays: list[Replay]) -> 
     drawing.count_scale(left, np.c_[ends, np.full(3, usual)])
     drawing.mark_overflow(left, x, ends[2])
     calendar.label(left, 6, at_starts=True)
+    if len(background.past) <= _MOST_NAMED:
+        _name_lines(left, calendar, background.past)
     left.set_ylabel("Fish passed")
     _moves(right, result, replays)
     return drawing.finish(figure, result, [left])
+
+
+def _name_lines(axes: Axes, calendar: pieces.Calendar, seasons: tuple[PastSeason, ...]) -> None:
+    """Name each past season at the end of its line, or where it leaves the top. Close names move apart."""
+    top = axes.get_ylim()[1]
+    ends = []
+    for past in seasons:
+        height = min(past.passed[-1], (1 - 2 * _NAME_HEIGHT) * top)
+        day = past.days[-1] if height == past.passed[-1] else np.interp(height, past.passed, past.days)
+        ends.append((height, float(calendar.on(np.array(day))), style.literal(str(past.name))))
+    free = 0.0
+    for height, x, name in sorted(ends):
+        y = max(height, free)
+        x = min(x, axes.get_xlim()[1])
+        axes.text(x, y, name, color=style.GREY, fontsize=7, ha="right", va="bottom", in_layout=False)
+        free = y + _NAME_HEIGHT * top
 
 
 def _moves(axes: Axes, result: Outlook, replays: list[Replay]) -> None:

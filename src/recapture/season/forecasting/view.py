@@ -8,21 +8,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from recapture.arrays import Floats
 from recapture.display import terminal, words
 from recapture.display.document import Block, Document, Drawer, Picture, Section, Table
 from recapture.display.result_text import estimate, verdict
 from recapture.display.spreadsheets import tidy_frame
 from recapture.display.view import View
 from recapture.display.words import Grid
+from recapture.grammar import listed
+from recapture.inference.statistics import interval_of
 from recapture.notices import worded
 from recapture.season.answers.questions import Asked
-from recapture.season.forecasting.outlook import Background, Outlook, Replay
+from recapture.season.forecasting.outlook import Background, Outlook, Replay, is_over
 from recapture.season.table.frame import to_frame
 from recapture.season.views.answers import CAPTIONS, asked_grids, timing_grid, timing_note
 from recapture.season.views.fit_text import of_season
 from recapture.season.views.names import renamed_warnings, with_groups
 from recapture.season.views.tables import tables
 from recapture.summary import Summary
+
+OPEN_ENDED = 100  # times the lower end of an interval, past which its upper end is not put into words
 
 
 class ForecastView(View[Outlook]):
@@ -44,8 +49,7 @@ class ForecastView(View[Outlook]):
         passed = f"An estimated {median} {fish} had passed {self._by(result.today)}"
         lines = [f"{passed} ({words.interval_title(self.level)} {ends})."]
         if result.total and result.share_passed:
-            end = self._by_the_end()
-            lines.append(f"The total {end} is forecast at {estimate(result.total[self.kind], self.level)}.")
+            lines += self._final_total(result.total)
             lines.append(f"Share of the run that has passed: {self._share(result.share_passed)}.")
         return lines
 
@@ -58,11 +62,17 @@ class ForecastView(View[Outlook]):
             timing = terminal.table(*timing_grid(self.fit, self.answers))
             blocks = [f"{timing_note(self.fit, 'will have')}\n{timing}"]
             blocks += [terminal.table(*grid) for grid in asked_grids(self.fit, self.answers).values()]
-        lines = self._lines("so far", result.so_far)
+        lines = self._lines(
+            "so far", {kind: estimate(fish, self.level) for kind, fish in result.so_far.items()}
+        )
         if result.total and result.to_come and result.share_passed:
             lines.append(f"Share of the run that has passed: {self._share(result.share_passed)}.")
-            lines.append(f"Unmarked fish still to come: {estimate(result.to_come, self.level)}.")
-            lines += self._lines(self._by_the_end(), result.total)
+            to_come = estimate(result.to_come, self.level)
+            if self._is_open(result.total["unmarked"]):
+                to_come = self._supported(result.to_come, result.draws_to_come)
+            lines.append(f"Unmarked fish still to come: {to_come}.")
+            lines += self._lines(self._by_the_end(), {kind: self._final(kind) for kind in result.total})
+            lines += map(terminal.wrapped, self._too_early(result.total))
         else:
             lines.append(terminal.wrapped(worded(result.cannot_tell or "", "command")))
         return terminal.paragraphs(
@@ -186,12 +196,47 @@ class ForecastView(View[Outlook]):
             return f"{opening}, learning from season {earlier[0]}."
         return f"{opening}, learning from {len(earlier)} past seasons, {earlier[0]} to {earlier[-1]}."
 
-    def _lines(self, when: str, totals: dict[str, Summary]) -> list[str]:
+    def _lines(self, when: str, totals: dict[str, str]) -> list[str]:
         fish = "Population (unmarked and marked fish)" if self.kind == "population" else "Unmarked fish"
-        groups = [
-            f"  {self.names.get(g, g)}: {estimate(totals[g], self.level)}." for g in self.result.fit.groups
+        groups = [f"  {self.names.get(g, g)}: {totals[g]}." for g in self.result.fit.groups]
+        return [f"{fish} {when}: {totals[self.kind]}.", *groups]
+
+    def _is_open(self, total: Summary) -> bool:
+        """Whether the upper end of a forecast is too far off to be read as a limit."""
+        return (total.upper or 0) > OPEN_ENDED * max(total.lower or 0, 1) and not is_over(self.result)
+
+    def _supported(self, summary: Summary, draws: Floats) -> str:
+        """What can be said of an open-ended forecast."""
+        least, median = (words.count(value, 2) for value in (summary.lower, summary.median))
+        low, _, high = (words.count(value, 2) for value in interval_of(draws, 0.5))
+        chance = words.percent((1 + self.level) / 2)
+        middle = f"a median of {median} and an even chance of {low} to {high}"
+        return f"at least {least} ({chance} chance), with {middle}"
+
+    def _final(self, kind: str) -> str:
+        result = self.result
+        assert result.total is not None
+        if not self._is_open(total := result.total[kind]):
+            return estimate(total, self.level)
+        return self._supported(total, result.quantities[result.outline.total_name(kind)].draws)
+
+    def _too_early(self, totals: dict[str, Summary]) -> list[str]:
+        groups = [self.names.get(g, g) for g in self.result.fit.groups if self._is_open(totals[g])]
+        if self._is_open(totals[self.kind]):
+            which = "the total"
+        elif groups:
+            which = f"the total of {listed(groups)}"
+        else:
+            return []
+        return [
+            f"It is too early to put an upper limit on {which}. More past seasons would narrow the forecast."
         ]
-        return [f"{fish} {when}: {estimate(totals[self.kind], self.level)}.", *groups]
+
+    def _final_total(self, totals: dict[str, Summary]) -> list[str]:
+        total = f"The total {self._by_the_end()} is forecast"
+        if self._is_open(totals[self.kind]):
+            return [*self._too_early(totals), f"{total} to be {self._final(self.kind)}."]
+        return [f"{total} at {self._final(self.kind)}.", *self._too_early(totals)]
 
     def _replays(self) -> list[Replay]:
         """The earlier forecasts, and then this one."""
@@ -225,4 +270,8 @@ class ForecastView(View[Outlook]):
         if not (earlier and earlier[-1].total and now.total):
             return []
         last = self._by(earlier[-1].today).removeprefix("by ")
-        return [f"With the data to {last}, the forecast was {estimate(earlier[-1].total, self.level)}."]
+        if self._is_open(then := earlier[-1].total):
+            return [
+                f"With the data to {last}, the median was {words.count(then.median, 2)}, with no upper limit."
+            ]
+        return [f"With the data to {last}, the forecast was {estimate(then, self.level)}."]
