@@ -1,3 +1,7 @@
+import os
+import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -31,3 +35,30 @@ def check_mean():
         assert draws.mean() == pytest.approx(mean, abs=4 * draws.std() / np.sqrt(size))
 
     return check
+
+
+@pytest.fixture
+def interrupted():
+    """The status and outputs of a command that gets Ctrl-C once it has announced a stage."""
+    if sys.platform == "win32":
+        pytest.skip("Windows cannot send Ctrl-C to one process")
+
+    def run(stage, *words, **environment):
+        with subprocess.Popen(
+            [sys.executable, "-m", "recapture", *words],
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | environment,
+            # A test run in the background inherits an order to ignore Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            try:
+                assert any(line.startswith(stage) for line in process.stderr)
+                process.send_signal(signal.SIGINT)
+                out, err = process.communicate(timeout=60)
+            finally:
+                process.kill()
+        return process.returncode, out, err
+
+    return run

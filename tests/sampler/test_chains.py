@@ -1,7 +1,4 @@
 import json
-import signal
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -131,24 +128,10 @@ def test_progress_is_reported_and_can_stop_a_fit():
         fit(progress=stop)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
-def test_ctrl_c_stops_the_command_without_a_traceback():
+def test_ctrl_c_stops_the_command_without_a_traceback(interrupted):
     endless = ["fit", EXAMPLE, "--draws", "10000", "--thin", "1000", "--burn-in", "50", "--threads", "1"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "recapture", *endless],
-        text=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        # A test run in the background inherits an order to ignore Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        try:
-            assert any(line.startswith("Sampling") for line in process.stderr)
-            process.send_signal(signal.SIGINT)
-            out, err = process.communicate(timeout=60)
-        finally:
-            process.kill()
-    assert (process.returncode, out) == (130, "")
+    status, out, err = interrupted("Sampling", *endless)
+    assert (status, out) == (130, "")
     assert "Traceback" not in err
 
 

@@ -2,8 +2,6 @@
 
 import os
 import signal
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
@@ -63,23 +61,9 @@ def test_a_full_disk_does_not_stop_a_kernel(cache, monkeypatch):
     assert not list(cache.rglob("*.nbc"))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
-def test_ctrl_c_while_compiling_stops_the_command_without_a_traceback(tmp_path):
-    with subprocess.Popen(
-        [sys.executable, "-m", "recapture", "fit", EXAMPLE],
-        text=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        try:
-            assert any(line.startswith("Compiling") for line in process.stderr)
-            process.send_signal(signal.SIGINT)
-            out, err = process.communicate(timeout=60)
-        finally:
-            process.kill()
-    assert (process.returncode, out) == (130, "")
+def test_ctrl_c_while_compiling_stops_the_command_without_a_traceback(tmp_path, interrupted):
+    status, out, err = interrupted("Compiling", "fit", EXAMPLE, NUMBA_CACHE_DIR=str(tmp_path))
+    assert (status, out) == (130, "")
     assert "Traceback" not in err
 
 
