@@ -23,8 +23,6 @@ from benchmarks.studies import (
 )
 
 ALONE, SHARED = "site alone", "with the other sites"
-# For each of four chains. A score needs far fewer than it takes for every season's total to converge.
-DRAWS = 200
 
 
 def after_first_two(table: pd.DataFrame, site: str) -> pd.Series:
@@ -48,7 +46,7 @@ def run_fit(task: str, table: pd.DataFrame, hidden: pd.Series, seed: int, **opti
     seen = table.assign(
         marked=table["marked"] - table["hidden"], recaptured=table["recaptured"] - table["truth"]
     )
-    fit = quick_fit(seen.drop(columns=["hidden", "truth"]), seed, draws=DRAWS, **options)
+    fit = quick_fit(seen.drop(columns=["hidden", "truth"]), seed, **options)
     rows = []
     for (site, season), strata in table.groupby(["site", "season"]):
         if strata["hidden"].any():

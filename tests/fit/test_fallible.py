@@ -126,6 +126,19 @@ def test_unmarked_fish_are_caught_as_wild_marks_are(tmp_path):
     assert "slope[log(flow)]" in result.draws
 
 
+def test_only_hatchery_marks_are_set_apart_whatever_else_is_written_or_asked(tmp_path):
+    origins = ["Wild", "wild", "", "not recorded", "wild/hatchery", "N. Fork Hatchery", "HATCHERY", "H"]
+    hatchery = np.arange(8) >= 5
+    trials = {"stratum": range(1, 9), "marked": 2000, "recaptured": 200 - 100 * hatchery}
+    log = trial_log(tmp_path, **trials, origin=origins, length=[50, 70] * 4)
+    catch = STEADY[["stratum", "unmarked"]]
+    result = fit(catch, **log, covariate="length")
+    assert result.outline.trial_covariates.keys() == {"length", "origin=hatchery"}
+    assert result.outline.trial_covariates["origin=hatchery"].tolist() == hatchery.tolist()
+    assert "hatchery_marks" in kinds(fit(catch, **log, drop_marks="1..5"))
+    assert "origin=Wild" not in fit(catch, **log, covariate="origin").outline.trial_covariates
+
+
 def test_new_trials_scatter_and_fail():
     result = fit(STEADY)
     counts = result.predict_recaptures([0] + [10_000] * 11)

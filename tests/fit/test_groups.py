@@ -99,6 +99,13 @@ def test_a_model_with_no_composition_refuses_unassigned_fish(model):
         fit(weeks(**TRIALS, fry=CATCH, smolt=3, unassigned=5), groups="fry,smolt", model=model)
 
 
+def test_unassigned_fish_are_not_dealt_to_a_group_that_is_blank_all_season():
+    first = weeks(**TRIALS, a=CATCH, b=CATCH // 2, c=np.nan, unassigned=CATCH).assign(season=1)
+    result = fit(pd.concat([first, first.assign(season=2, c=CATCH)]), groups=["a", "b", "c"])
+    assert not result.total("c", season=1).any()
+    assert result.total("c", season=2).all()
+
+
 def test_a_column_that_is_blank_all_season_invents_no_fish():
     season = weeks(marked=1000, recaptured=[100] * 6)
     table = pd.concat([season.assign(season=1, a=500, b=500), season.assign(season=2, b=500, c=500)])

@@ -140,14 +140,14 @@ class Groups(Part):
             )
 
         catch = np.array(list(trapping.catch.values()))
+        if one_run:
+            present &= ~_never_counted(trapping, catch, present, warnings)
         # Where the rest of a catch went unassigned, a blank means that none was put in that column.
         settled = (trapping.unassigned > 0) | (trapping.counted & np.isnan(catch).all(axis=0))
         catch[np.isnan(catch) & settled] = 0
         unassigned = trapping.unassigned * present.any(axis=0)
         if (stray := trapping.unassigned > unassigned).any():
             warnings.append(_stray(trapping, "unassigned", trapping.unassigned, stray))
-        if one_run:
-            present &= ~_never_counted(trapping, catch, present, warnings)
         for column, counts, own in zip(trapping.catch, catch, shares, strict=True):
             possible = ((own > 0) & present).any(axis=0)
             if (stray := ~possible & (counts > 0)).any():

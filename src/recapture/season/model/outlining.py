@@ -13,7 +13,7 @@ from recapture.season.model.model import USE_SMOOTH
 from recapture.season.model.outline import Covariate, Outline
 from recapture.season.model.routes import every_stratum, routes_of
 from recapture.season.model.setup import Setup
-from recapture.season.model.trial_covariates import found_origin, trial_design
+from recapture.season.model.trial_covariates import origin_design, trial_design
 
 
 def outline_of(setup: Setup) -> tuple[Outline, list[str]]:
@@ -47,9 +47,10 @@ def outline_of(setup: Setup) -> tuple[Outline, list[str]]:
     warnings += covariates.extrapolations(terms, trapping, tested, knows_flow)
     trial_covariates = {}
     if model.trials:
+        trial_covariates = trial_design(model.trials.covariates, terms, trapping, warnings)
         # Origin is used unasked, unless flow too was turned off.
-        own = model.trials.covariates or (found_origin(trapping) if knows_flow else ())
-        trial_covariates = trial_design(own, terms, trapping, warnings)
+        if knows_flow:
+            trial_covariates |= origin_design(trapping, model.trials.covariates, warnings)
     certain = model.run.fills_gaps | (grouping.total_catch == 0) | ~np.isnan(known_p)
     outline = Outline(
         trapping=trapping,

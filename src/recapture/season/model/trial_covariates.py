@@ -18,19 +18,35 @@ from recapture.season.model.covariates import MOST_LEVELS, TERM
 from recapture.season.model.flow import NO_READING, is_log_flow
 
 NIGHT_TIMES_OUT, USUALLY_TIMES_OUT = 30, 3
-_LIKE_THE_RUN = re.compile(r"(wild|natural|nor|w|n)\b", re.IGNORECASE)
-_HATCHERY = re.compile(r"(hatchery|hor|h)\b", re.IGNORECASE)
+_ORIGIN = re.compile("origin|rear|source|stock", re.IGNORECASE)
+_WILD = re.compile(r"wild|natur|^(nor|w|n)$", re.IGNORECASE)
+_HATCHERY = re.compile(r"hatch|^(hor|h)$", re.IGNORECASE)
 
 
-def found_origin(trapping: Trapping) -> tuple[str, ...]:
-    """The trials' column that tells hatchery marks from wild ones, if any. They are seldom caught alike."""
+def origin_design(trapping: Trapping, terms: tuple[str, ...], warnings: list[str]) -> dict[str, Floats]:
+    """A slope for hatchery marks, which are seldom caught as wild ones are, unless `terms` has their column.
+
+    Marks of mixed or unrecorded origin count as wild, lest a change in record-keeping rescale the run.
+    """
     for name, values in trapping.releases.covariates.items():
-        if values.dtype == object and re.search("origin|rear|source|stock", name, re.IGNORECASE):
-            kinds = set(map(str, values[known(values)]))
-            has_both = any(map(_LIKE_THE_RUN.match, kinds)) and any(map(_HATCHERY.match, kinds))
-            if has_both and len(kinds) < MOST_LEVELS and belongs_to_trials(name, trapping):
-                return (name,)
-    return ()
+        if values.dtype != object or not _ORIGIN.search(name):
+            continue
+        if any(spelling_of(_parsed(term)["column"], {name: values}) for term in terms):
+            return {}
+        hatchery = np.array([_is_only(_HATCHERY, _WILD, str(value)) for value in values], bool)
+        if hatchery.any() and not hatchery.all():
+            return {f"{name}=hatchery": 1.0 * hatchery}
+        if hatchery.any():
+            problem = (
+                "Every trial used hatchery fish. They are often recaptured less readily than wild fish are "
+                "caught, which would make the total too high."
+            )
+            warnings.append(caution("hatchery_marks", problem))
+    return {}
+
+
+def _is_only(kind: re.Pattern[str], other: re.Pattern[str], label: str) -> bool:
+    return bool(kind.search(label.strip())) and not other.search(label.strip())
 
 
 def belongs_to_trials(term: str, trapping: Trapping) -> bool:
@@ -109,10 +125,11 @@ def _numbers(values: Floats, function: str) -> Floats:
 def _categories(name: str, values: NDArray[Any]) -> dict[str, Floats]:
     """Unmarked fish are taken to be of the category named wild or natural, or else of the commonest."""
     texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
-    labels = np.where(known(values), texts, "not given")
+    spellings = {text.casefold(): text for text in sorted(texts)}
+    labels = np.where(known(values), [spellings[text.casefold()] for text in texts], "not given")
     counts = Counter(labels[known(values)].tolist())
     levels = np.unique(labels).tolist()
     if not 2 <= len(levels) <= MOST_LEVELS:
         raise InputError(f"The covariate {name} has {len(levels)} categories; it needs 2 to {MOST_LEVELS}.")
-    baseline = min(counts, key=lambda level: (not _LIKE_THE_RUN.match(level), -counts[level], level))
+    baseline = min(counts, key=lambda level: (not _is_only(_WILD, _HATCHERY, level), -counts[level], level))
     return {f"{name}={level}": 1.0 * (labels == level) for level in levels if level != baseline}
