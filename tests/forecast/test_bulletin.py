@@ -72,6 +72,19 @@ def test_a_few_past_seasons_are_named_in_the_figure(forecast):
     assert {text.get_text() for text in panel.texts} == {"2022", "2023"}
 
 
+def test_a_group_that_is_absent_all_season_is_not_forecast():
+    table = pd.concat([seasons().assign(yearling=np.nan), seasons("Deer").assign(yearling=5)])
+    table = table.query("season > 2022").rename(columns={"unmarked": "fry"})
+    asked = {"groups": "fry,yearling", "site": "Mill", "as_of": "2024-03-03", "periods": "month"}
+    result = recapture.forecast(table, **asked, **QUICK)
+    view = result.view()
+    assert list(result.total) == ["unmarked", "population", "fry"]
+    assert "yearling:" not in view.text()
+    assert "yearling" not in str({key: view.record()[key] for key in ("so_far", "timing", "periods")})
+    tables = result.tables()
+    assert not any("yearling" in tables[name].to_csv() for name in ("forecast", "passage", "periods"))
+
+
 def test_a_saved_forecast_is_shown_with_no_refit(forecast, command, tmp_path, monkeypatch):
     path = forecast.save(tmp_path / "week.nc")
     monkeypatch.delattr("recapture.season.fit.sample")

@@ -111,6 +111,12 @@ class Outlook(Result):
         return self.outline.trapping.seasons[0]
 
     @property
+    def groups(self) -> list[str]:
+        """The groups that this season has. One that is absent throughout is not forecast."""
+        present = self.outline.grouping.present
+        return [group for number, group in enumerate(self.fit.groups) if present[number].any()]
+
+    @property
     def elapsed(self) -> int:
         """How many strata have begun."""
         return strata_begun(self.season, self.today)
@@ -141,7 +147,7 @@ class Outlook(Result):
     @cached_property
     def so_far(self) -> dict[str, Summary]:
         draws = {"unmarked": self._past(), "population": self._past() + self.draws["marks"][..., 0]}
-        draws |= {group: self._past(group) for group in self.fit.groups}
+        draws |= {group: self._past(group) for group in self.groups}
         return {kind: self.summarise(values) for kind, values in draws.items()}
 
     @cached_property
@@ -164,7 +170,13 @@ class Outlook(Result):
 
     @cached_property
     def answers(self) -> Answers | None:
-        return None if self.cannot_tell else answers(self.fit, self.questions, foreseen=True)
+        if self.cannot_tell:
+            return None
+        found, shown = answers(self.fit, self.questions, foreseen=True), (None, *self.groups)
+        return found._replace(
+            timing=[row for row in found.timing if row.group in shown],
+            between=[row for row in found.between if row.group in shown],
+        )
 
     def _past(self, group: str | None = None) -> Floats:
         shares = self.season.axis.overlap(self.season.axis.start, self.today)

@@ -82,7 +82,11 @@ class ForecastView(View[Outlook]):
     def record(self) -> dict[str, Any]:
         result = self.result
         own = "learnt_from", "cannot_tell", "so_far", "to_come", "total", "share_passed"
-        asked = "timing", "targets", "between", "periods", "derived"
+        asked = "timing", "targets", "between", "derived"
+        periods = [
+            replace(period, groups={group: period.groups[group] for group in result.groups})
+            for period in (result.answers.periods if result.answers else ())
+        ]
         return {
             "site": result.season.site,
             "season": result.season.name,
@@ -92,6 +96,7 @@ class ForecastView(View[Outlook]):
             "headline": self.kind,
             **{name: getattr(result, name) for name in own},
             **{name: getattr(result.answers, name) if result.answers else [] for name in asked},
+            "periods": periods,
             **super().record(),
         }
 
@@ -123,6 +128,10 @@ class ForecastView(View[Outlook]):
         }
         own = {name: tidy_frame(each) for name, each in rows.items() if each}
         of_fit = tables(result.fit, result.answers) if result.answers else {}
+        absent = [group for group in result.fit.groups if group not in result.groups]
+        for name, frame in of_fit.items():
+            if "group" in frame and name != "targets":
+                of_fit[name] = frame[~frame["group"].isin(absent)].reset_index(drop=True)
         return own | {name: frame for name, frame in of_fit.items() if name != "totals"} | super().tables()
 
     def data(self) -> pd.DataFrame:
@@ -198,7 +207,7 @@ class ForecastView(View[Outlook]):
 
     def _lines(self, when: str, totals: dict[str, str]) -> list[str]:
         fish = "Population (unmarked and marked fish)" if self.kind == "population" else "Unmarked fish"
-        groups = [f"  {self.names.get(g, g)}: {totals[g]}." for g in self.result.fit.groups]
+        groups = [f"  {self.names.get(g, g)}: {totals[g]}." for g in self.result.groups]
         return [f"{fish} {when}: {totals[self.kind]}.", *groups]
 
     def _is_open(self, total: Summary) -> bool:
@@ -221,7 +230,7 @@ class ForecastView(View[Outlook]):
         return self._supported(total, result.quantities[result.outline.total_name(kind)].draws)
 
     def _too_early(self, totals: dict[str, Summary]) -> list[str]:
-        groups = [self.names.get(g, g) for g in self.result.fit.groups if self._is_open(totals[g])]
+        groups = [self.names.get(g, g) for g in self.result.groups if self._is_open(totals[g])]
         if self._is_open(totals[self.kind]):
             which = "the total"
         elif groups:
@@ -248,7 +257,7 @@ class ForecastView(View[Outlook]):
 
     def _figures(self) -> Grid:
         result, span, rows = self.result, words.interval_title(self.level), []
-        for kind in (self.kind, *result.fit.groups):
+        for kind in (self.kind, *result.groups):
             final = words.median_and_interval(result.total[kind]) if result.total else ["-", "-"]
             name = "All" if kind == self.kind else self.names.get(kind, kind)
             rows.append([name, *words.median_and_interval(result.so_far[kind]), *final])
