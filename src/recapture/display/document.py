@@ -25,12 +25,12 @@ class Table:
 
     @property
     def wordy(self) -> list[bool]:
-        """Which columns hold words: the first `left`, the notes, and any with letters but no digit."""
+        """Which columns hold words: the first `left`, notes, formulas, and any with letters but no digit."""
         headers, rows = self.grid
         columns = ["".join(cell for row in rows for cell in row[at : at + 1]) for at in range(len(headers))]
         return [
             at < self.left
-            or headers[at] == "Note"
+            or headers[at] in ("Note", "Formula")
             or (any(map(str.isalpha, text)) and not any(map(str.isdigit, text)))
             for at, text in enumerate(columns)
         ]

@@ -1,5 +1,6 @@
 """The report's frame: any analysis as one HTML page, with its figures and data inside it."""
 
+import re
 from itertools import count
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from recapture.notices import worded
 
 _NARROW = 5.6  # inches
 _MOST_ROWS = 1000
+_DATES = re.compile(r"(\d+(?:-\d+)+)")
 
 
 class Image(NamedTuple):
@@ -80,4 +82,4 @@ def _data_grid(data: pd.DataFrame) -> Grid:
 
 
 _TEMPLATES = templates_in("recapture.display")
-_TEMPLATES.globals |= {"image": _image, "worded": worded, "next": next}
+_TEMPLATES.globals |= {"image": _image, "worded": worded, "next": next, "split_at_dates": _DATES.split}

@@ -39,7 +39,7 @@ def write_tables(view: View[Result], path: PathLike) -> Path:
         joined = tidy_frame(rows).assign(level=result.options.level, converged=result.converged)
         write_bytes(path, csv_text(joined).encode("utf-8-sig"))
     else:
-        write_bytes(path, _workbook({"about": _about(view), **frames, "data": view.readable_data()}))
+        write_bytes(path, _workbook({"about": _about(view), **frames, "data": view.data()}))
     return path
 
 

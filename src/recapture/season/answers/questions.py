@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from recapture.errors import InputError, unknown
+from recapture.grammar import listed
 from recapture.notices import Setting
 from recapture.options.results import Questions
-from recapture.season.answers.formulas import Formula
+from recapture.season.answers.broods import YEAR, Broods
+from recapture.season.answers.formulas import Case, Formula, typed
 from recapture.season.answers.periods import periods
 from recapture.season.answers.stretches import Stretch, by_site, in_range, of_seasons
 from recapture.season.answers.timing import NEVER, SHARES, When, check_share, check_target, target, timing
-from recapture.season.answers.totals import caught
+from recapture.season.answers.totals import caught, caveats, is_uncounted
 from recapture.season.answers.travel_times import Journey, journeys
 from recapture.season.answers.trend import Trend, trend_if_any
 from recapture.season.model.outline import Outline
@@ -21,7 +23,6 @@ from recapture.season.results.estimate import RunEstimate
 from recapture.summary import Summary
 
 NO_QUESTIONS = Questions()
-_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Subtotal:
     last: object
     unmarked: Summary
     population: Summary | None
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -67,25 +69,46 @@ class Period:
     unmarked: Summary
     population: Summary
     groups: Mapping[str, Summary]
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class BroodYear:
-    """A group whose name holds a year, summed over the `seasons` in which it was caught."""
+    """A group whose name holds a year, summed over the `seasons` in which it was caught.
+
+    It may be incomplete if it is `lacking` a count in seasons when it could have passed.
+    """
 
     site: str | None
     group: str
     seasons: tuple[object, ...]
     unmarked: Summary
+    lacking: tuple[object, ...]
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Derived:
+    """`season` is None where the formula names its own. The value is made from `seasons`."""
+
     name: str
     site: str | None
     season: object
     formula: str
     value: Summary
+    seasons: tuple[object, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A site or season that a formula passes over."""
+
+    name: str
+    site: str | None
+    season: object
+    formula: str
+    reason: str
 
 
 class Answers(NamedTuple):
@@ -97,6 +120,7 @@ class Answers(NamedTuple):
     periods: list[Period]
     brood_years: list[BroodYear]
     derived: list[Derived]
+    left_out: list[LeftOut]
     trend: Trend | None
     travel: list[Journey]
 
@@ -142,18 +166,16 @@ def answers(fit: RunEstimate, questions: Questions = NO_QUESTIONS, foreseen: boo
     targets = [
         Reaching(season.site, season.name, group, **vars(target(fit, count, group, title_of(season))))
         for group, count in asked.targets
-        for season in seasons
+        for number, season in enumerate(seasons)
+        if not is_uncounted(fit.outline, number, group)
     ]
     derived = [
-        Derived(
-            name,
-            case.site,
-            case.season,
-            formula.text,
-            fit.summarise(formula.draws(fit.draws, case), formula.moments(case)),
-        )
+        _derived(fit, name, formula, case) for name, formula in asked.formulas for case in formula.cases
+    ]
+    left_out = [
+        LeftOut(name, gap.site, gap.season, formula.text, gap.reason)
         for name, formula in asked.formulas
-        for case in formula.cases
+        for gap in formula.gaps
     ]
     return Answers(
         timing=passing,
@@ -162,12 +184,15 @@ def answers(fit: RunEstimate, questions: Questions = NO_QUESTIONS, foreseen: boo
         periods=[_period(fit, stretch) for stretch in asked.periods],
         brood_years=_brood_years(fit),
         derived=derived,
+        left_out=left_out,
         trend=trend_if_any(fit),
         travel=journeys(fit),
     )
 
 
 def _total(fit: RunEstimate, stretch: Stretch, kind: str) -> Summary:
+    if all(is_uncounted(fit.outline, number, kind) for number in stretch.seasons):
+        return Summary()
     return fit.summarise(stretch.total(fit.outline, fit.draws, kind), stretch.moments(fit.outline))
 
 
@@ -179,24 +204,41 @@ def _place(fit: RunEstimate, stretch: Stretch) -> tuple[str | None, object]:
 def _subtotal(fit: RunEstimate, stretch: Stretch, group: str | None) -> Subtotal:
     unmarked = _total(fit, stretch, group or "unmarked")
     population = None if group else _total(fit, stretch, "population")
-    return Subtotal(*_place(fit, stretch), group, stretch.first, stretch.last, unmarked, population)
+    notes = caveats(fit, stretch, group)
+    return Subtotal(*_place(fit, stretch), group, stretch.first, stretch.last, unmarked, population, notes)
 
 
 def _period(fit: RunEstimate, stretch: Stretch) -> Period:
     unmarked, population = _total(fit, stretch, "unmarked"), _total(fit, stretch, "population")
     groups = {group: _total(fit, stretch, group) for group in fit.groups}
-    return Period(*_place(fit, stretch), stretch.first, stretch.last, unmarked, population, groups)
+    notes = caveats(fit, stretch)
+    return Period(*_place(fit, stretch), stretch.first, stretch.last, unmarked, population, groups, notes)
+
+
+def _derived(fit: RunEstimate, name: str, formula: Formula, case: Case) -> Derived:
+    value = fit.summarise(formula.draws(fit.draws, case), formula.moments(case))
+    noted: dict[str, list[str]] = {}
+    for term, stretch in case.stretches.items():
+        for note in caveats(fit, stretch):
+            noted.setdefault(note, []).append(typed(term))
+    notes = tuple(
+        note if len(terms) == len(case.stretches) else f"{listed(terms)}: {note}"
+        for note, terms in noted.items()
+    )
+    return Derived(name, case.site, case.season, formula.text, value, formula.seasons(case), notes)
 
 
 def _brood_years(fit: RunEstimate) -> list[BroodYear]:
-    seasons, found = fit.trapping.seasons, []
+    seasons, broods, found = fit.trapping.seasons, Broods(fit.outline), []
     for numbers in by_site(fit.trapping) if len(seasons) > 1 else ():
-        for group in filter(_YEAR.search, fit.groups):
+        for group in filter(YEAR.search, fit.groups):
             if seen := [number for number in numbers if caught(fit, number, group)]:
-                total = _total(fit, of_seasons(fit.trapping, seen), group)
-                found.append(
-                    BroodYear(seasons[seen[0]].site, group, tuple(seasons[n].name for n in seen), total)
-                )
+                stretch, names = of_seasons(fit.trapping, seen), tuple(seasons[n].name for n in seen)
+                lacking, notes = broods.lacking(group, numbers), caveats(fit, stretch)
+                if lacking:
+                    notes = (f"may be incomplete: no count in {listed(lacking)}", *notes)
+                total = _total(fit, stretch, group)
+                found.append(BroodYear(seasons[seen[0]].site, group, names, total, lacking, notes))
     return found
 
 

@@ -44,6 +44,11 @@ class Stretch(NamedTuple):
     def moments(self, outline: Outline) -> float:
         return float(outline.moments[self.span].min())
 
+    def only(self, trapping: Trapping, numbers: Sequence[int]) -> "Stretch":
+        """With no share of the strata of any other season."""
+        shares = self.shares * np.isin(trapping.season_of[self.span], numbers)
+        return self._replace(seasons=tuple(numbers), shares=shares)
+
 
 def of_strata(trapping: Trapping, span: slice) -> Stretch:
     """Whole strata, of one season."""

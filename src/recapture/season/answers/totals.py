@@ -5,11 +5,47 @@ from typing import Any
 import numpy as np
 
 from recapture.inference.statistics import summarise
+from recapture.season.answers.stretches import Stretch
 from recapture.season.data.season import Stratum
+from recapture.season.data.wording import seasons_in_words
+from recapture.season.model.outline import Outline
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
-from recapture.season.results.season_notes import rests_on_other_sites
+from recapture.season.results.season_notes import is_borrowed, is_short, rests_on_other_sites
 from recapture.summary import Summary
+
+
+def is_blank(outline: Outline, number: int, group: str) -> bool:
+    """Whether a group's column has no count in a season."""
+    columns = list(outline.trapping.seasons[number].catch.values())
+    return bool(np.isnan(columns[outline.groups.index(group)]).all())
+
+
+def is_uncounted(outline: Outline, number: int, kind: str | None) -> bool:
+    """Whether this is a group that a season neither counted nor estimates, so that its 0 means nothing."""
+    if kind is None or kind not in outline.groups:
+        return False
+    present = outline.grouping.present[outline.groups.index(kind), outline.trapping.span(number)]
+    return not present.any() and is_blank(outline, number, kind)
+
+
+def caveats(fit: RunEstimate, stretch: Stretch, group: str | None = None) -> tuple[str, ...]:
+    """The notes on seasons that bear on a total. One that holds for only some of its seasons names them."""
+    numbers, used = stretch.seasons, fit.setup.trapping
+    seasons = [fit.trapping.seasons[number] for number in numbers]
+    is_whole = stretch.shares.sum() == sum(map(len, seasons))
+    notes = {
+        "rests on other sites": [rests_on_other_sites(season, used) for season in seasons],
+        "borrowed": [is_borrowed(season, used) for season in seasons],
+        "never fished": [not season.counted.any() for season in seasons],
+        "short": [is_whole and is_short(fit.outline, number) for number in numbers],
+        "not counted": [is_uncounted(fit.outline, number, group) for number in numbers],
+    }
+    return tuple(
+        note if all(holds) else f"{note} in {seasons_in_words(seasons, holds)}"
+        for note, holds in notes.items()
+        if any(holds)
+    )
 
 
 def classed(fit: RunEstimate, number: int, group: str) -> bool:
@@ -39,6 +75,7 @@ def season_record(fit: RunEstimate, number: int) -> dict[str, Any]:
     totals = {
         kind: fit[fit.outline.total_name(kind, number)] for kind in ("unmarked", "population", *fit.groups)
     }
+    totals |= {group: Summary() for group in fit.groups if is_uncounted(fit.outline, number, group)}
     headline, used = totals[fit.headline], fit.setup.trapping
     return {
         "season": season.name,

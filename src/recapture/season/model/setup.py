@@ -10,6 +10,7 @@ from recapture.errors import InputError, NothingToEstimate, unknown
 from recapture.models.runs import CurveRun
 from recapture.notices import Caution, Setting, caution, remedy
 from recapture.options.fitting import FitOptions
+from recapture.season.data.axis import YEAR, date_in
 from recapture.season.data.labels import Label
 from recapture.season.data.season import Season
 from recapture.season.data.trapping import Trapping
@@ -47,7 +48,7 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
         start, end = start or recoveries[0], end or recoveries[1]
     for labels, before in ((start, True), (end, False)):
         for label in bounds(labels):
-            trapping = trapping.reaching(label, before)
+            trapping = _reaching(trapping, label, before)
     released = {season.title: np.nan_to_num(season.marked) for season in trapping.seasons}
     trapping = _without_drops(trapping, options, warnings)
 
@@ -67,6 +68,24 @@ def set_up(table: tuple[Season, ...], options: FitOptions, model: Model | None =
     reported = tuple(number for number, title in enumerate(titles) if title in asked or not asked)
     marks = np.concatenate([released[title] for title in titles])
     return Setup(trapping, model, marks, reported, tuple(warnings))
+
+
+def _reaching(trapping: Trapping, text: str, before: bool) -> Trapping:
+    """A bare date is for each site's season that holds it, or that starts (or ends) within half a year."""
+    label = Label.parse(text)
+    if label.scope or len(trapping.sites) == 1 or not trapping.dated or not (when := date_in(label.stratum)):
+        return trapping.reaching(text, before)
+
+    def distance(season: Season) -> float:
+        axis = season.axis
+        return abs(axis.day_of(when) - axis.edges[0 if before else -1]) if axis.days_outside(when) else 0
+
+    sites = ([season for season in trapping.seasons if season.site == site] for site in trapping.sites)
+    nearest = [min(seasons, key=distance) for seasons in sites]
+    meant = [season for season in nearest if distance(season) <= YEAR / 2]
+    for season in meant or [min(nearest, key=distance)]:
+        trapping = trapping.reaching(str(Label(season.title, label.stratum)), before)
+    return trapping
 
 
 def _chosen(table: Trapping, options: FitOptions) -> tuple[Season, ...]:

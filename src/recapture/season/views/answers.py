@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from recapture.display import words
 from recapture.display.words import Grid
 from recapture.grammar import listed
+from recapture.season.answers.formulas import time_order
 from recapture.season.answers.questions import Answers, Period, Subtotal
 from recapture.season.answers.timing import Moment, When
 from recapture.season.answers.totals import caught
@@ -17,11 +19,14 @@ from recapture.summary import Summary
 
 GROUPS_ACROSS = 4
 CAPTIONS = {
-    "Brood years": "Each brood year, summed over the seasons in which it was caught.",
+    "Brood years": (
+        "Each brood year, summed over the seasons in which it was caught. It may be incomplete if it has no "
+        "count at an age when other broods of its run were caught."
+    ),
     "Periods": "Fish by period. A stratum that lies in two is shared by its days. Medians need not add up.",
     "Ranges of strata": "Fish in each range that was asked for.",
     "Targets": "The chance that the run reaches each target, and when.",
-    "Sums and ratios": "Sums and ratios, worked out draw by draw.",
+    "Sums and ratios": "Sums and ratios, worked out draw by draw in the seasons that their totals share.",
 }
 TREND_NOTE = (
     "A trend's interval includes the uncertainty of each total and the scatter of runs about the line, but "
@@ -49,6 +54,11 @@ def labelled(fit: RunEstimate, headers: list[str], lines: Sequence[Line]) -> Gri
         labels["Group"] = [line.group or "All" for line in lines]
     body = [[*(column[at] for column in labels.values()), *line.cells] for at, line in enumerate(lines)]
     return [*labels, *headers], body
+
+
+def without_empty_notes(grid: Grid) -> Grid:
+    headers, rows = grid
+    return grid if any(row[-1] for row in rows) else (headers[:-1], [row[:-1] for row in rows])
 
 
 def moment(time: Moment) -> str:
@@ -111,18 +121,18 @@ def asked_grids(fit: RunEstimate, answers: Answers) -> dict[str, Grid]:
 
     def subtotal(row: Subtotal) -> Line:
         found = [cell for kind in kinds for cell in _cells(getattr(row, kind))]
-        return Line(row.site, row.season, row.group, [f"{row.first} to {row.last}", *found])
+        return Line(row.site, row.season, row.group, [f"{row.first} to {row.last}", *found, _note(row.notes)])
 
     if len(fit.groups) <= GROUPS_ACROSS:
         groups = [header for group in fit.groups for header in (group, _interval(fit))]
         periods = labelled(
-            fit, ["Period", *totals, *groups], [_across(fit, row, kinds) for row in answers.periods]
+            fit, ["Period", *totals, *groups, "Note"], [_across(fit, row, kinds) for row in answers.periods]
         )
     else:
         lines = [subtotal(row) for period in answers.periods for row in _by_group(fit, period)]
-        periods = labelled(fit, ["Period", *totals], sorted(lines, key=partial(_order, fit)))
+        periods = labelled(fit, ["Period", *totals, "Note"], sorted(lines, key=partial(_order, fit)))
     broods = [
-        Line(row.site, None, row.group, [listed(row.seasons), *_cells(row.unmarked)])
+        Line(row.site, None, row.group, [listed(row.seasons), *_cells(row.unmarked), _note(row.notes)])
         for row in answers.brood_years
     ]
     targets = [
@@ -131,18 +141,46 @@ def asked_grids(fit: RunEstimate, answers: Answers) -> dict[str, Grid]:
         )
         for row in answers.targets
     ]
-    derived = [
-        Line(row.site, row.season, None, [row.name, row.formula, *_cells(row.value, _figures(row.value))])
-        for row in answers.derived
-    ]
     grids = {
-        "Brood years": labelled(fit, ["Seasons", "Unmarked", _interval(fit)], broods),
+        "Brood years": labelled(fit, ["Seasons", "Unmarked", _interval(fit), "Note"], broods),
         "Periods": periods,
-        "Ranges of strata": labelled(fit, ["Strata", *totals], [subtotal(row) for row in answers.between]),
+        "Ranges of strata": labelled(
+            fit, ["Strata", *totals, "Note"], [subtotal(row) for row in answers.between]
+        ),
         "Targets": labelled(fit, ["Target", "Chance", "Reached by", _interval(fit)], targets),
-        "Sums and ratios": labelled(fit, ["Name", "Formula", "Median", _interval(fit)], derived),
+        "Sums and ratios": labelled(
+            fit, ["Name", "Formula", "Median", _interval(fit), "Note"], _derived(fit, answers)
+        ),
     }
-    return {title: grid for title, grid in grids.items() if grid[1]}
+    return {title: without_empty_notes(grid) for title, grid in grids.items() if grid[1]}
+
+
+def _derived(fit: RunEstimate, answers: Answers) -> list[Line]:
+    """Each formula's values, with a row for each season that it leaves out."""
+    lines = []
+    for row in answers.derived:
+        cells = [row.name, row.formula, *_cells(row.value, _figures(row.value)), _note(row.notes)]
+        season = row.season if row.season is not None else _in_short(row.seasons)
+        lines.append(Line(row.site, season, None, cells))
+    for gap in answers.left_out:
+        cells = [gap.name, gap.formula, *_cells(None), f"left out: {gap.reason}"]
+        lines.append(Line(gap.site, gap.season, None, cells))
+    names = list(dict.fromkeys(row.name for row in answers.derived))
+    sites = [None, *fit.trapping.sites]
+    return sorted(
+        lines, key=lambda line: (names.index(line.cells[0]), sites.index(line.site), time_order(line.season))
+    )
+
+
+def _in_short(seasons: Sequence[object]) -> str | None:
+    """Three or more years in a row are a range."""
+    if len(seasons) > 2 and all(time_order(b) - time_order(a) == 1 for a, b in pairwise(seasons)):
+        return f"{seasons[0]} to {seasons[-1]}"
+    return listed(seasons, most=None) or None
+
+
+def _note(notes: Sequence[str]) -> str:
+    return "; ".join(notes)
 
 
 def trend_sentences(fit: RunEstimate, trend: Trend | None, site: str | None = None) -> list[str]:
@@ -186,12 +224,16 @@ def _across(fit: RunEstimate, period: Period, kinds: list[str]) -> Line:
     totals = [getattr(period, kind) for kind in kinds]
     totals += [total if caught(fit, number, group) else None for group, total in period.groups.items()]
     cells = [cell for total in totals for cell in _cells(total)]
-    return Line(period.site, period.season, None, [f"{period.first} to {period.last}", *cells])
+    return Line(
+        period.site, period.season, None, [f"{period.first} to {period.last}", *cells, _note(period.notes)]
+    )
 
 
 def _by_group(fit: RunEstimate, period: Period) -> list[Subtotal]:
     """All the fish, and each group that was caught in that season."""
-    row = partial(Subtotal, period.site, period.season, first=period.first, last=period.last)
+    row = partial(
+        Subtotal, period.site, period.season, first=period.first, last=period.last, notes=period.notes
+    )
     number = _number_of(fit, period.site, period.season)
     groups = {name: total for name, total in period.groups.items() if caught(fit, number, name)}
     return [

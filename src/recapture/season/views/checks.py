@@ -1,6 +1,7 @@
 """Checks, comparisons and diagnostics in words and tables, for the terminal, the report and the page."""
 
 import math
+from collections.abc import Iterable
 
 from recapture.arrays import Mask
 from recapture.display import terminal, words
@@ -17,6 +18,7 @@ from recapture.season.views.answers import chance
 
 MEASURE_NAMES = {"freeman_tukey": "Freeman-Tukey", "deviance": "Deviance"}
 MOST_NAMED = 6
+_MOST_COLUMNS = 2
 
 
 def _tenths(value: float | None) -> str:
@@ -45,9 +47,11 @@ def p_values_grid(checks: Checks) -> Grid:
 
 def trials_grid(trials: TrialPredictions) -> Grid:
     span, labels = words.interval_title(trials.fit.options.level), trials.fit.trapping.release_labels
+    particulars = _particulars(trials.fit)
     rows = [
         [
             labels[trial],
+            *(column[trial] for column in particulars.values()),
             words.whole(trials.marked[k]),
             words.whole(trials.recaptured[k]),
             _tenths(trials.expected[k]),
@@ -57,7 +61,18 @@ def trials_grid(trials: TrialPredictions) -> Grid:
         ]
         for k, trial in enumerate(trials.trials)
     ]
-    return ["Trial", "Marked", "Recaptured", "Others predict", span, "p-value", "Note"], rows
+    return ["Trial", *particulars, "Marked", "Recaptured", "Others predict", span, "p-value", "Note"], rows
+
+
+def _particulars(fit: RunEstimate) -> dict[str, list[str]]:
+    """What tells single trials apart: their dates, and their first few columns of words, such as origin."""
+    releases = fit.trapping.releases
+    used = {term.partition("=")[0] for term in fit.outline.trial_covariates}
+    of_words = [name for name, values in releases.covariates.items() if values.dtype == object]
+    of_words.sort(key=lambda name: name not in used)
+    columns: dict[str, Iterable[object]] = {"Released": releases.dates} if any(releases.dates) else {}
+    columns |= {name[:1].upper() + name[1:]: releases.covariates[name] for name in of_words[:_MOST_COLUMNS]}
+    return {name: [str(value or "-") for value in values] for name, values in columns.items()}
 
 
 def suspects_grid(fit: RunEstimate) -> Grid:

@@ -15,7 +15,7 @@ from recapture.season.data.season import Season
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.season_notes import MEANINGS, season_notes
-from recapture.season.views.answers import Line, labelled
+from recapture.season.views.answers import Line, labelled, without_empty_notes
 
 MUCH_UNCLASSED = 0.25
 
@@ -70,11 +70,6 @@ def _classing(fit: RunEstimate, number: int, group: str) -> str:
     span = fit.trapping.span(number)
     share = fit.trapping.unassigned[span].sum() / max(fit.trapping.total_catch[span].sum(), 1)
     return f"{words.whole_percent(share)} of the catch was not classed" if share > MUCH_UNCLASSED else ""
-
-
-def without_empty_notes(grid: Grid) -> Grid:
-    headers, rows = grid
-    return grid if any(row[-1] for row in rows) else (headers[:-1], [row[:-1] for row in rows])
 
 
 def observed_columns(season: Season) -> dict[str, list[str]]:

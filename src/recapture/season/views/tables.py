@@ -9,7 +9,7 @@ import pandas as pd
 from recapture.display.spreadsheets import tidy_frame
 from recapture.grammar import listed
 from recapture.season.answers.questions import Answers
-from recapture.season.answers.totals import season_record
+from recapture.season.answers.totals import is_uncounted, season_record
 from recapture.season.answers.trend import trend_if_any
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.suspects import suspects
@@ -44,17 +44,18 @@ def tables(fit: RunEstimate, found: Answers) -> dict[str, pd.DataFrame]:
                     **rests_on,
                 }
             )
+        counted = [group for group in (None, *fit.groups) if not is_uncounted(fit.outline, number, group)]
         catch = np.where(season.counted, season.total_catch, np.nan)
         trials = np.where(season.trials, [season.marked, np.nansum(season.recaptured, axis=1)], np.nan)
         for i, label in enumerate(fit.trapping.labels[fit.trapping.span(number)]):
             place = {"site": season.site, "season": season.name, "stratum": season.strata[i]}
-            for group in (None, *fit.groups):
+            for group in counted:
                 caught = season.catch.get(group, np.full(len(season), np.nan)) if group else catch
                 seen = {"group": group, "catch": caught[i], "effort": season.effort[i]}
                 rows["passage"].append(place | vars(summaries[f"{group or 'unmarked'}[{label}]"]) | seen)
             trial = {"marked": trials[0, i], "recaptured": trials[1, i]}
             rows["capture"].append(place | vars(summaries[f"capture_probability[{label}]"]) | trial)
-    for name in ("timing", "targets", "derived"):
+    for name in ("timing", "targets", "derived", "left_out", "brood_years"):
         rows[name] = [_flat(asdict(row)) for row in getattr(found, name)]
     rows["between"] = [
         {
@@ -66,6 +67,7 @@ def tables(fit: RunEstimate, found: Answers) -> dict[str, pd.DataFrame]:
             "last": row.last,
         }
         | vars(total)
+        | _flat({"notes": row.notes})
         for row in found.between
         for name, total in (("unmarked", row.unmarked), ("population", row.population))
         if total
@@ -85,11 +87,9 @@ def tables(fit: RunEstimate, found: Answers) -> dict[str, pd.DataFrame]:
             "last": row.last,
         }
         | vars(total)
+        | _flat({"notes": row.notes})
         for row in found.periods
         for group, name, total in _each_total(vars(row))
-    ]
-    rows["brood_years"] = [
-        _flat(asdict(row) | {"seasons": listed(row.seasons, None)}) for row in found.brood_years
     ]
     rows["trend"] = [
         {"site": site, "name": name, **vars(getattr(trend, name))}
@@ -107,8 +107,13 @@ def _each_total(record: Row) -> list[tuple[str | None, str, Summary]]:
 
 
 def _flat(row: Row) -> Row:
-    return {
-        k: v
-        for name, item in row.items()
-        for k, v in (item if isinstance(item, dict) else {name: item}).items()
-    }
+    """With a column for each statistic, and each list as text."""
+    flat: Row = {}
+    for name, item in row.items():
+        if isinstance(item, dict):
+            flat |= item
+        elif isinstance(item, tuple):
+            flat[name] = ("; ".join(item) if name == "notes" else listed(item, None)) or None
+        else:
+            flat[name] = item
+    return flat

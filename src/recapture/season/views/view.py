@@ -10,7 +10,7 @@ from recapture.display.view import View
 from recapture.options.results import Questions
 from recapture.season.answers.questions import Answers, Asked, answers
 from recapture.season.answers.stretches import by_site
-from recapture.season.answers.totals import season_record
+from recapture.season.answers.totals import is_uncounted, season_record
 from recapture.season.answers.trend import trend_if_any
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.suspects import suspects
@@ -19,6 +19,7 @@ from recapture.season.views import fit_text
 from recapture.season.views.names import renamed_warnings, with_groups, with_sites
 from recapture.season.views.plots.choices import applicable, drawer
 from recapture.season.views.tables import tables
+from recapture.summary import Summary
 
 
 class FitView(View[RunEstimate]):
@@ -111,12 +112,13 @@ class FitView(View[RunEstimate]):
         fit, summaries, rows = self.result, self.result.summaries(), []
         for number, season in enumerate(fit.trapping.seasons):
             labels = fit.trapping.labels[fit.trapping.span(number)]
+            uncounted = {name: Summary() for name in fit.groups if is_uncounted(fit.outline, number, name)}
             for stratum, label in zip(season.strata, labels, strict=True):
                 row: dict[str, Any] = {} if season.site is None else {"site": season.site}
                 row |= {"season": season.name} if self._several else {}
                 row["stratum"] = stratum
                 row |= {name: summaries[f"{name}[{label}]"] for name in ("unmarked", "capture_probability")}
                 if fit.groups:
-                    row["groups"] = {name: summaries[f"{name}[{label}]"] for name in fit.groups}
+                    row["groups"] = {name: summaries[f"{name}[{label}]"] for name in fit.groups} | uncounted
                 rows.append(row)
         return rows

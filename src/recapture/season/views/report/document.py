@@ -233,7 +233,7 @@ def _folded_if_long(table: Table) -> Block:
 
 
 def _checks(fit: RunEstimate, checks: Checks) -> list[Block]:
-    grid = sections.by_place(fit, grids.without_empty_notes(checks_text.trials_grid(checks.trials)))
+    grid = sections.by_place(fit, answer_text.without_empty_notes(checks_text.trials_grid(checks.trials)))
     trials = Table(grid, "Each trial against what the others predict.")
     return [
         verdict(fit),
