@@ -101,6 +101,12 @@ def test_a_group_that_was_not_counted_is_no_zero_in_a_formula(river, formula):
         river.derive(formula)
 
 
+def test_nor_is_it_a_point_of_a_trend(river):
+    assert river.trend("fry", "upper").seasons == (2022, 2023, 2024)
+    with pytest.raises(InputError, match="at least 3 seasons"):
+        river.trend("yearling", "upper")
+
+
 def test_nor_is_it_in_any_table(river):
     tables = river.tables(periods="month", between="2024-03-01..2024-03-31", target="yearling=50")
     for name in ("totals", "passage", "periods", "between"):

@@ -40,6 +40,11 @@ class Broods:
         """False only for a brood in a season before or after its time."""
         return group not in self or number not in self._years or self._years[number] in self._due(group)
 
+    def is_in(self, group: str, number: int) -> bool:
+        """Whether a season adds to a brood's total: it counted the brood in its time, or caught a stray."""
+        is_due = self.may_pass(group, number) and not is_blank(self.outline, number, group)
+        return is_due or self._catch(group, number) > 0
+
     def lacking(self, group: str, numbers: Sequence[int]) -> tuple[object, ...]:
         """The seasons in which a brood may have passed a site uncounted, given all that site's `numbers`."""
         if group not in self:
@@ -51,13 +56,15 @@ class Broods:
     def _due(self, group: str) -> list[int]:
         return sorted(self._born[group] + age for age in self._ages[_run_of(group)])
 
+    def _catch(self, group: str, number: int) -> int:
+        catch = self.outline.grouping.catch[self.outline.groups.index(group)]
+        return int(np.nansum(catch[self.outline.trapping.span(number)]))
+
     def _learn_ages(self, numbers: Sequence[int]) -> None:
         catches: dict[str, Counter[int]] = {run: Counter() for run in self._ages}
         for group, born in self._born.items():
-            catch = self.outline.grouping.catch[self.outline.groups.index(group)]
             for number in numbers:
-                fish = int(np.nansum(catch[self.outline.trapping.span(number)]))
-                catches[_run_of(group)][self._years[number] - born] += fish
+                catches[_run_of(group)][self._years[number] - born] += self._catch(group, number)
         for run, by_age in catches.items():
             self._ages[run] |= {age for age, fish in by_age.items() if fish > LEAST_SHARE * by_age.total()}
 

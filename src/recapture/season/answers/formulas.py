@@ -9,7 +9,7 @@ from recapture.grammar import listed
 from recapture.inference.arithmetic import Arithmetic, Term
 from recapture.season.answers.broods import YEAR, Broods
 from recapture.season.answers.stretches import Stretch, by_site, in_range, of_seasons
-from recapture.season.answers.totals import is_blank, is_uncounted
+from recapture.season.answers.totals import is_uncounted
 from recapture.season.data.labels import Label
 from recapture.season.data.season import Season
 from recapture.season.model.outline import Outline
@@ -130,7 +130,7 @@ class Formula:
         if lacking := self._broods.lacking(term.name, stretch.seasons):
             self._leave_out(*place, f"{typed(term)} may be incomplete, with no count in {listed(lacking)}")
             return []
-        return [number for number in stretch.seasons if not is_blank(self.outline, number, term.name)]
+        return [number for number in stretch.seasons if self._broods.is_in(term.name, number)]
 
     def _shared(self, term: Term, chosen: Mapping[Term, Stretch], place: Place) -> list[int]:
         """The seasons in which this total was counted, as were all that are summed over the same time."""

@@ -9,6 +9,7 @@ import numpy as np
 from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.inference.statistics import summarise
+from recapture.season.answers.totals import is_uncounted
 from recapture.season.data.season import Season
 from recapture.season.results.estimate import RunEstimate
 from recapture.summary import Summary
@@ -33,7 +34,7 @@ class Trend:
     yearly_change_in_these_seasons
         Allows only for the uncertainty of each total: it describes what happened, and says nothing of chance.
     seasons, left_out
-        The seasons on the line, and those in which nobody fished or whose rows miss much of the run.
+        The seasons on the line, and those with no count or whose rows miss much of the run.
     middle_year, middle_total
         A point on the median line.
     """
@@ -83,7 +84,8 @@ def trend(fit: RunEstimate, group: str | None = None, site: str | None = None) -
     seasons = [fit.trapping.seasons[number] for number in numbers]
     fished = np.array([season.counted.any() for season in seasons])
     missed = np.array([fit.outline.share_beyond_rows(number) for number in numbers])
-    usable = fished & (missed <= MOST_MISSED)
+    uncounted = np.array([is_uncounted(fit.outline, number, group) for number in numbers])
+    usable = fished & ~uncounted & (missed <= MOST_MISSED)
     if usable.sum() < FEWEST_SEASONS:
         raise InputError(
             f"A trend needs at least {FEWEST_SEASONS} seasons in which the trap fished, "
