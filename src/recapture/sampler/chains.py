@@ -59,7 +59,7 @@ class Chains:
     @property
     def iteration_limit(self) -> int:
         """Where to give up: after a fixed amount of work, never of time, so that a seed repeats."""
-        return int(np.clip(1.5e10 / self._work_per_iteration, 3000, 100_000))
+        return int(np.clip(1.5e10 / self._work_per_iteration, 8000, 100_000))
 
     @property
     def stalled(self) -> bool:
