@@ -40,8 +40,8 @@ def _in_groups(count: int) -> Cost:
 
 
 def costs():
-    daily = _cost(tables.knights_landing_by_day(), seeds=1, per_stratum=True)
-    weekly = _cost(DATA / KNIGHTS, seeds=1, per_stratum=True)
+    daily = _cost(tables.knights_landing_by_day(), per_stratum=True)
+    weekly = _cost(DATA / KNIGHTS, per_stratum=True)
     few_lags, many_lags = (_cost(tables.with_lags(columns), seeds=1) for columns in (4, 40))
     firm, vague = (_cost(DATA / "fallback-adults.csv", 5, available=study) for study in ("40/66", "2/3"))
     yield [

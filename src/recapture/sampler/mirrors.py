@@ -7,6 +7,7 @@ peaks, and a leap proposes the chain's image in it.
 import numpy as np
 
 from recapture.arrays import Floats, Integers
+from recapture.sampler.lanes import WIDTH
 from recapture.sampler.quartet import Quartet
 from recapture.sampler.whitened import Whitened
 
@@ -14,6 +15,8 @@ from recapture.sampler.whitened import Whitened
 MOST_MIRRORS = 4
 # A logit gets one if its draws are at least this much like those just before them.
 SLOW_CORRELATION = 0.3
+# A peak's draws overrule the guide where their mean is this many standard errors from it.
+CLEAR = 4
 
 
 def slowest(series: Floats) -> Integers:
@@ -42,13 +45,26 @@ def fit_mirrors(
 
     `draws` is (draw, value, chain), and `series` is (draw, one of these unknowns, chain).
     """
-    size, mean = probe.guide.size, draws.mean(axis=(0, 2))
-    mirrors = np.empty((len(unknowns), size + 1))
-    for k, response in enumerate(probe.guide.responses(draws, unknowns)):
-        probe.state.values[:] = mean[:, None]
-        probe.state.values[:size, :2] += np.outer(response, peaks(series[:, k]) - mean[unknowns[k]])
+
+    def white(values: Floats) -> Floats:
+        probe.state.values[:] = values
         probe.place(target)
-        low, high = probe.state.position[:size, :2].T
+        return probe.state.position.copy()
+
+    size, mean, positions = probe.guide.size, draws.mean(axis=(0, 2)), np.hstack([*map(white, draws)])
+    mirrors = []
+    for k, response in enumerate(probe.guide.responses(draws, unknowns)):
+        both, expected = peaks(series[:, k]), np.repeat(mean[:, None], WIDTH, axis=1)
+        expected[:size, :2] += np.outer(response, both - mean[unknowns[k]])
+        is_high = draws[:, unknowns[k]].ravel() > both.mean()
+        low, high = map(_corrected, white(expected).T, (positions[:, ~is_high], positions[:, is_high]))
         normal = (high - low) / np.sqrt(((high - low) ** 2).sum())
-        mirrors[k] = np.append(normal, (normal * (high + low)).sum() / 2)
-    return mirrors
+        mirrors.append(np.append(normal, (normal * (high + low)).sum() / 2))
+    return np.array(mirrors)
+
+
+def _corrected(expected: Floats, positions: Floats) -> Floats:
+    """Where the guide expects a peak, but for the values in which its draws clearly lie elsewhere."""
+    count = max(positions.shape[1], 1)
+    gaps = (positions - expected[:, None]).sum(axis=1) / count
+    return np.asarray(expected + gaps * (abs(gaps) > CLEAR / np.sqrt(count)))
