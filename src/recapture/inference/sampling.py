@@ -18,8 +18,10 @@ from recapture.options.chains import ChainOptions
 MOST_VALUES = 250_000_000
 KEPT_PER_TOTAL = 3
 # Past the first of these many numbers, arrays are kept in single precision. Unasked, we keep no more than
-# the second, so that the whole fit stays within a gigabyte.
-COMPACT_VALUES, USUAL_MOST_VALUES = 20_000_000, 80_000_000
+# the second, less what the sampler itself needs, so that the whole fit stays within a gigabyte.
+COMPACT_VALUES, USUAL_MOST_VALUES = 20_000_000, 125_000_000
+# The sampler needs about as much memory as this many draws.
+SAMPLER_DRAWS = 1700
 # Single precision can still add up many numbers of this size.
 LARGEST_COMPACT = 1e34
 # Draws of up to so many numbers go on, up to so many draws, while that would steady an interval's ends.
@@ -48,6 +50,9 @@ def draw_enough(
     chains, exact = options.chains, isinstance(source, Exact)
     goal, most_kept = _affordable(goal, per_draw, options)
     first = 4 * goal.totals if exact and most_kept >= KEPT_PER_TOTAL * goal.totals else 1.6 * goal.totals
+    if most_kept < 1.5 * first:
+        # With so little room to grow, a near miss would mean thinning, and twice the work.
+        first = most_kept
     count = options.draws or max(math.ceil(first / chains), 20)
     if count * chains * per_draw > MOST_VALUES:
         raise InputError(
@@ -123,7 +128,7 @@ def _affordable(goal: Goal, per_draw: int, options: ChainOptions) -> tuple[Goal,
     if options.draws:
         return replace(goal, totals=min(goal.totals, goal.others or goal.totals)), np.inf
     fewest = 1.6 * min(goal.totals, goal.others or goal.totals)
-    room = max(USUAL_MOST_VALUES / per_draw, fewest)
+    room = max(USUAL_MOST_VALUES / per_draw - SAMPLER_DRAWS, fewest)
     return replace(goal, totals=min(goal.totals, int(room / 1.6))), min(room, KEPT_PER_TOTAL * goal.totals)
 
 

@@ -14,7 +14,7 @@ from recapture.sampler.sparsity import WEAK, pairs_within, spread
 
 # A table may level off beside its peak. Chains cross such ground sooner if the guide takes only a share of
 # its mean curvature, and a little where it has none.
-TABLE_TRUST, LEAST_CURVATURE = 0.45, 0.01
+TABLE_TRUST, LEAST_CURVATURE = 0.25, 0.01
 # In a sample with more counts than this, a logit that splits fish among them is left unlinked if its own
 # information is below FAINT: its links would cost far more than they save.
 MANY_COUNTS, FAINT = 6, 10.0

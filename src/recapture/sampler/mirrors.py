@@ -25,7 +25,10 @@ def slowest(series: Floats) -> Integers:
     lagged, variance = (centred[1:] * centred[:-1]).sum(axis=(0, 2)), (centred**2).sum(axis=(0, 2))
     correlations = lagged / (variance + 1e-100)
     order = np.argsort(-correlations, kind="stable")[:MOST_MIRRORS]
-    return np.asarray(order[correlations[order] > SLOW_CORRELATION])
+    order = order[correlations[order] > SLOW_CORRELATION]
+    # The slowest sets the length of the fit, so it shares its leaps only with others nearly as slow.
+    quickness = 1 - correlations[order]
+    return np.asarray(order[quickness <= 2 * quickness.min(initial=1)])
 
 
 def peaks(draws: Floats) -> Floats:
