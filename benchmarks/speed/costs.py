@@ -57,7 +57,11 @@ def costs():
 
 def _sized(name: str, run: Run) -> dict[str, object]:
     figures = {"seconds": f"{run.seconds:.1f}", "MB": f"{run.megabytes:.0f}"}
-    return {"table": name, **figures, "converged": "no" if run.status else "yes"}
+    return {
+        "table": name,
+        **figures,
+        "result": {0: "converged", 2: "refused", 3: "not converged"}[run.status],
+    }
 
 
 def large():
@@ -76,4 +80,4 @@ def large():
         apart = Cost(sum(run.cpu_seconds for run in alone), not any(run.status for run in alone))
         yield [_ratio("Six sites together", joint, "one by one", apart)]
         yield [_sized("300 seasons", fitted(tables.knights_landing_repeated(10)))]
-        yield [_sized("1,800 seasons, refused", fitted(tables.knights_landing_repeated(60), refused=True))]
+        yield [_sized("1,800 seasons", fitted(tables.knights_landing_repeated(60), refused=True))]
