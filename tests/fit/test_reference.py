@@ -30,7 +30,8 @@ def effort_ignored(table):
 FITS = {
     "pooled": (TRINITY, "pooled", {"drop_marks": [41]}),
     "stratified": (TRINITY, "stratified", {}, middle_weeks),
-    "hierarchical": (TRINITY, "hierarchical", {"drop_marks": [41]}),
+    # The usual draws are too few to measure the error of this long tail: its estimate can be out by half.
+    "hierarchical": (TRINITY, "hierarchical", {"drop_marks": [41], "draws": 8000}),
     "jumps": (TRINITY, "btspas", JUMPS),
     "flow": (TRINITY, "btspas", JUMPS | {"covariate": "logflow"}),
     "gap": (TRINITY, "btspas", JUMPS | {"drop_marks": [24, 25, 41], "drop_catch": [24, 25]}),
