@@ -69,4 +69,7 @@ def test_default_priors_recover_the_truth_with_every_part_at_once():
     assert len(totals) == 10
     for name in [*totals, "available", "slope[log(flow)]"]:
         assert fit[name].lower < truth[name] < fit[name].upper, name
-    assert all(fit[name].sd < 0.5 * fit[name].mean for name in totals if truth[name] > 100)
+    # These tails are too long for an sd to be measured, so the spread is that of the middle two thirds.
+    for name in (name for name in totals if truth[name] > 100):
+        low, high = np.quantile(fit.quantity(name), [0.16, 0.84])
+        assert (high - low) / 2 < 0.42 * fit[name].median, name
