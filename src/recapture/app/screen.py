@@ -48,15 +48,11 @@ class Screen:
 
     @property
     def state(self) -> str:
-        return (
-            "running"
-            if self.is_running
-            else "done"
-            if self.shown
-            else "problem"
-            if self.problem
-            else "stopped"
-        )
+        if self.is_running:
+            return "running"
+        if self.shown:
+            return "done"
+        return "problem" if self.problem else "stopped"
 
     @property
     def problem_wording(self) -> Wording:

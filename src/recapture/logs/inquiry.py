@@ -60,7 +60,7 @@ class Inquiry:
         `hint` follows the problem in the question, but not in the record of its answer.
         """
         if word := self._answer(key, choices):
-            self._record(kind, key, problem, place, choices, word, is_answered=True)
+            self._record(kind, key, problem, place, choices, word)
             return word
         asked = problem + hint if hint else problem
         answers = (*others, *_remedies(key, choices))
@@ -71,10 +71,9 @@ class Inquiry:
         self, kind: str, key: str, problem: str, place: Place, choices: Choices, *, matters: object = True
     ) -> str:
         """The first choice, unless the user gave another. It is recorded if it `matters` to the table."""
-        word = self._answer(key, choices)
-        chosen = word or next(iter(choices))
+        chosen = self._answer(key, choices) or next(iter(choices))
         if matters:
-            self._record(kind, key, problem, place, choices, chosen, is_answered=bool(word))
+            self._record(kind, key, problem, place, choices, chosen)
         return chosen
 
     def decide(self, kind: str, statement: Words, place: Place = NOWHERE) -> None:
@@ -101,18 +100,9 @@ class Inquiry:
         self._heeded.add(key)
         return word
 
-    def _record(
-        self,
-        kind: str,
-        key: str,
-        problem: Words,
-        place: Place,
-        choices: Choices,
-        word: str,
-        is_answered: bool,
-    ) -> None:
+    def _record(self, kind: str, key: str, problem: Words, place: Place, choices: Choices, word: str) -> None:
         rest = {other: action for other, action in choices.items() if other != word}
-        who = "As answered, the import" if is_answered else "The import"
+        who = "As answered, the import" if key in self.answers else "The import"
         record = problem + f" {who} {_as_done(choices[word])}."
         self.decisions[Notice(kind, record, place, _remedies(key, rest))] = None
 

@@ -11,7 +11,7 @@ from recapture.sampler.lanes import WIDTH
 from recapture.sampler.quartet import Quartet
 from recapture.sampler.whitened import Whitened
 
-# The mirrors take turns, so more would each be tried too seldom.
+# The mirrors share the leaps, so more would each be tried too seldom.
 MOST_MIRRORS = 4
 # A logit gets one if its draws are at least this much like those just before them.
 SLOW_CORRELATION = 0.3

@@ -36,8 +36,8 @@ class Products(NamedTuple):
 
 def tiers_to_use(declared: Integers, links: Links, with_variances: bool) -> Integers:
     """Numbered from 0 without gaps, and followed by the constant's, which is above them all."""
-    if not with_variances:
-        declared = np.zeros_like(declared)
+    if not (with_variances and declared.any()):
+        return np.append(np.zeros_like(declared), 1)
     # A hub would tie its whole tier into one piece, and so link everything above it.
     lifted = np.where(hubs(links.graph(len(declared))), declared.max(), declared)
     tiers = np.unique(lifted, return_inverse=True)[1]
@@ -46,7 +46,10 @@ def tiers_to_use(declared: Integers, links: Links, with_variances: bool) -> Inte
 
 def messages(tiers: Integers, links: Links) -> Links:
     """The links that are left in higher tiers when each lower one is summed out."""
-    graph, found = links.graph(len(tiers) - 1), [Links(np.zeros(0, int), np.zeros(0, int))]
+    found = [Links(np.zeros(0, int), np.zeros(0, int))]
+    if tiers[-1] == 1:
+        return found[0]
+    graph = links.graph(len(tiers) - 1)
     for tier in range(1, tiers[-1]):
         below, above = np.flatnonzero(tiers < tier), np.flatnonzero(tiers[:-1] >= tier)
         count, piece = connected_components(graph[below][:, below], directed=False)

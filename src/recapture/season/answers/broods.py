@@ -1,6 +1,5 @@
 """Brood years: groups whose names hold a year, and the seasons in which each could have passed."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,9 +8,9 @@ import numpy as np
 from recapture.season.answers.stretches import by_site
 from recapture.season.answers.totals import is_blank
 from recapture.season.answers.trend import years_of
+from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.model.outline import Outline
 
-YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 # A stray fish does not make an age.
 LEAST_SHARE = 0.01
 
@@ -24,7 +23,7 @@ class Broods:
 
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-        self._born = {group: int(year[0]) for group in outline.groups if (year := YEAR.search(group))}
+        self._born = {group: int(year[0]) for group in outline.groups if (year := YEAR_IN_NAME.search(group))}
         self._years: dict[int, int] = {}
         self._ages: dict[str, set[int]] = {_run_of(group): set() for group in self._born}
         for numbers in by_site(outline.trapping):
@@ -70,4 +69,4 @@ class Broods:
 
 
 def _run_of(group: str) -> str:
-    return YEAR.sub("", group, count=1)
+    return YEAR_IN_NAME.sub("", group, count=1)

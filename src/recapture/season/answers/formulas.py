@@ -7,10 +7,10 @@ from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.grammar import listed
 from recapture.inference.arithmetic import Arithmetic, Term
-from recapture.season.answers.broods import YEAR, Broods
+from recapture.season.answers.broods import Broods
 from recapture.season.answers.stretches import Stretch, by_site, in_range, of_seasons
 from recapture.season.answers.totals import is_uncounted
-from recapture.season.data.labels import Label
+from recapture.season.data.labels import YEAR_IN_NAME, Label
 from recapture.season.data.season import Season
 from recapture.season.model.outline import Outline
 
@@ -215,7 +215,7 @@ def time_order(name: object) -> int:
     """Sorts the names of seasons. Those with no year keep their order."""
     if isinstance(name, int):
         return name
-    return int(year[0]) if (year := YEAR.search(str(name))) else 0
+    return int(year[0]) if (year := YEAR_IN_NAME.search(str(name))) else 0
 
 
 def _label(within: str | None) -> Label:

@@ -9,7 +9,7 @@ from recapture.errors import InputError, unknown
 from recapture.grammar import listed
 from recapture.notices import Setting
 from recapture.options.results import Questions
-from recapture.season.answers.broods import YEAR, Broods
+from recapture.season.answers.broods import Broods
 from recapture.season.answers.formulas import Case, Formula, typed
 from recapture.season.answers.periods import periods
 from recapture.season.answers.stretches import Stretch, by_site, in_range, of_seasons
@@ -17,6 +17,7 @@ from recapture.season.answers.timing import NEVER, SHARES, When, check_share, ch
 from recapture.season.answers.totals import caught, caveats, is_uncounted
 from recapture.season.answers.travel_times import Journey, journeys
 from recapture.season.answers.trend import Trend, trend_if_any
+from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.model.outline import Outline
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
@@ -231,7 +232,7 @@ def _derived(fit: RunEstimate, name: str, formula: Formula, case: Case) -> Deriv
 def _brood_years(fit: RunEstimate) -> list[BroodYear]:
     seasons, broods, found = fit.trapping.seasons, Broods(fit.outline), []
     for numbers in by_site(fit.trapping) if len(seasons) > 1 else ():
-        for group in filter(YEAR.search, fit.groups):
+        for group in filter(YEAR_IN_NAME.search, fit.groups):
             if seen := [number for number in numbers if caught(fit, number, group)]:
                 stretch, names = of_seasons(fit.trapping, seen), tuple(seasons[n].name for n in seen)
                 lacking, notes = broods.lacking(group, numbers), caveats(fit, stretch)

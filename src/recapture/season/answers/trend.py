@@ -10,6 +10,7 @@ from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.inference.statistics import summarise
 from recapture.season.answers.totals import is_uncounted
+from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.data.season import Season
 from recapture.season.results.estimate import RunEstimate
 from recapture.summary import Summary
@@ -55,7 +56,7 @@ class Trend:
 
 def years_of(seasons: Sequence[Season]) -> Floats | None:
     """Each season's year, from its name or else its dates; None where neither tells them apart."""
-    named = [re.search(r"^\d+$|(?<!\d)(19|20)\d\d(?!\d)", str(season.name)) for season in seasons]
+    named = [re.search(rf"^\d+$|{YEAR_IN_NAME.pattern}", str(season.name)) for season in seasons]
     years = [float(found[0]) for found in named if found]
     if len(set(years)) < len(seasons):
         years = [float(year) for season in seasons if (year := season.axis.year)]

@@ -76,7 +76,7 @@ def _trial_chances(fit: RunEstimate, draws: Integers) -> Floats:
     releases, generator = fit.trapping.releases, np.random.default_rng([fit.options.seed or 0, 5, draws[0]])
     chances = np.clip(picked(fit, "trial_chance", draws), 1e-30, 1 - 1e-9)
     erring = with_least_error(chances, releases.marked, np.nansum(releases.recaptured, axis=1), generator)
-    return np.where(np.isnan(fit.outline.known_p[fit.outline.recovery]).all(axis=1), erring, chances)
+    return np.where(fit.outline.meets_no_known_p(fit.outline.recovery), erring, chances)
 
 
 def _share_caught(fit: RunEstimate, draws: Integers) -> Floats:

@@ -92,6 +92,10 @@ class Outline:
         seasons = self.trapping.season_of
         return np.asarray(self.released / np.maximum(np.bincount(seasons, self.released), 1)[seasons])
 
+    def meets_no_known_p(self, recovery: Integers) -> Mask:
+        """For each release, given its (release, lag) strata of recovery. Only such a trial can fail."""
+        return np.asarray(np.isnan(self.known_p[recovery]).all(axis=1))
+
     def share_beyond_rows(self, number: int) -> float:
         """The median share of the site's other seasons' catch that came before or after this one's rows."""
         trapping, span = self.trapping, self.trapping.span(number)

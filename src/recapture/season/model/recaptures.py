@@ -46,7 +46,7 @@ class Recaptures:
         if self.model.travel and len(self.releases):
             self.journeys = self.model.travel.journeys(builder, self.trapping, self.strata)
         self.exposed = self._shares_exposed()
-        estimated = np.isnan(outline.known_p[self.routes.recovery]).all(axis=1)
+        estimated = outline.meets_no_known_p(self.routes.recovery)
         self.fallible: Mask = np.asarray(estimated & bool(self.model.trials))
         self.own = self._own_terms(logits)
         self.faults = self._faults()

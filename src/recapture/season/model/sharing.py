@@ -1,13 +1,12 @@
 """Terms that the seasons of a site, and the sites of a programme, have in common."""
 
-import re
-
 import numpy as np
 
 from recapture.arrays import Floats, Mask
 from recapture.models.builder import Builder, Linear, Sd
 from recapture.models.part import Part
 from recapture.models.splines import even_knots, spline
+from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.data.trapping import Trapping
 
 KNOT_DAYS = 21
@@ -43,7 +42,7 @@ def yearly_correlations(trapping: Trapping, yearly: float) -> Floats:
     for number, season in enumerate(trapping.seasons):
         if season.axis.dated:
             years[number] = season.axis.first_date.toordinal() / 365.25
-        elif found := re.search(r"(?<!\d)(19|20)\d\d(?!\d)", str(season.name)):
+        elif found := YEAR_IN_NAME.search(str(season.name)):
             years[number] = int(found[0])
     gaps = np.nan_to_num(abs(np.diff(years, prepend=np.nan)), nan=1)
     return np.asarray(yearly ** np.maximum(gaps, 0.5) * follows(trapping))

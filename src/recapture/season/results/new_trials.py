@@ -33,7 +33,7 @@ def predict_recaptures(fit: RunEstimate, marked: ArrayLike, season: object = Non
     own_error = sd_draws(fit, "trial_error")[..., None] * generator.standard_normal(shape)
     faulty = expit(logit(p) + own_error[..., None])
     chances = with_faults(np.minimum((faulty * reach).sum(axis=-1), 1), outline.failure, generator)
-    fallible = np.isnan(outline.known_p[recovery]).all(axis=1)
+    fallible = outline.meets_no_known_p(recovery)
     chances = np.where(fallible, chances, np.minimum((p * reach).sum(axis=-1), 1))
     return np.asarray(generator.binomial(sizes, chances))
 
