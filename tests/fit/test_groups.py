@@ -102,7 +102,7 @@ def test_a_model_with_no_composition_refuses_unassigned_fish(model):
 def test_unassigned_fish_are_not_dealt_to_a_group_that_is_blank_all_season():
     first = weeks(**TRIALS, a=CATCH, b=CATCH // 2, c=np.nan, unassigned=CATCH).assign(season=1)
     result = fit(pd.concat([first, first.assign(season=2, c=CATCH)]), groups=["a", "b", "c"])
-    assert not result.total("c", season=1).any()
+    assert not result.fish_by_group[:, :, 2, result.trapping.span(0)].any()
     assert result.total("c", season=2).all()
 
 
@@ -111,8 +111,8 @@ def test_a_column_that_is_blank_all_season_invents_no_fish():
     table = pd.concat([season.assign(season=1, a=500, b=500), season.assign(season=2, b=500, c=500)])
     result = fit(table, groups="a,b,c")
     assert np.median(result.total(season=1)) == pytest.approx(60_000, rel=0.05)
-    assert not result.total("c", 1).any()
-    assert any("Column c is blank throughout 1" in warning for warning in result.warnings)
+    assert np.isnan(result.total("c", 1)).all()
+    assert any("no count of c in season 1" in warning for warning in result.warnings)
 
 
 def test_one_group_cannot_share_out_unassigned_fish():

@@ -65,7 +65,7 @@ def test_sites_may_differ_in_groups_and_in_having_flow():
     result = fit(table, groups="fry,smolt")
     alone = fit(table, groups="fry,smolt", site="Deer", season="Deer:2020", alone=True, drop_marks=3)
     assert np.median(alone.total()) == pytest.approx(80_000, rel=0.1)
-    assert not result.total("smolt", "Deer:2020").any()
+    assert np.isnan(result.total("smolt", "Deer:2020")).all()
     assert np.median(result.total(season="Deer:2020")) == pytest.approx(80_000, rel=0.08)
     assert np.median(result.total("smolt", "Mill:2020")) == pytest.approx(20_000, rel=0.08)
 

@@ -80,9 +80,43 @@ def test_a_group_that_is_absent_all_season_is_not_forecast():
     view = result.view()
     assert list(result.total) == ["unmarked", "population", "fry"]
     assert "yearling:" not in view.text()
-    assert "yearling" not in str({key: view.record()[key] for key in ("so_far", "timing", "periods")})
+    assert all(period.groups["yearling"].median is None for period in view.record()["periods"])
     tables = result.tables()
-    assert not any("yearling" in tables[name].to_csv() for name in ("forecast", "passage", "periods"))
+    assert not any("yearling" in tables[name].to_csv() for name in ("forecast", "passage"))
+    assert tables["periods"].query("group == 'yearling'")["median"].isna().all()
+
+
+def broods():
+    """Each season has yearlings early and fry late, of different brood years."""
+    fry, yearlings = np.r_[0, 0, 0, 0, RUN[2:8]] * 4, np.r_[RUN[3:], 0, 0, 0]
+    table = seasons().drop(columns="unmarked").reset_index(drop=True)
+    for brood in range(2020, 2024):
+        ages = table.season - brood
+        table[f"by{brood}"] = np.tile(fry, 3) * (ages == 1) + np.tile(yearlings, 3) * (ages == 2)
+    return table, {"by2022": 10 * yearlings.sum(), "by2023": 10 * fry.sum()}
+
+
+def test_a_brood_is_forecast_from_earlier_broods_of_its_age():
+    table, truth = broods()
+    groups = "by2020,by2021,by2022,by2023"
+    result = recapture.forecast(table, groups=groups, as_of="2024-03-03", periods="month", **QUICK)
+    assert result.groups == list(truth)
+    for brood, fish in truth.items():
+        assert result.total[brood].lower < fish < result.total[brood].upper
+    stages = table.assign(old=np.tile(table.by2020[:10], 3), young=np.tile(table.by2021[:10], 3))
+    by_stage = recapture.forecast(stages, groups="old,young", as_of="2024-03-03", **QUICK)
+    assert result.total["by2023"].median == pytest.approx(by_stage.total["young"].median)
+    assert list(result.view().data().filter(like="by")) == groups.split(",")
+    # No fry have been caught yet, but they have a forecast for each month.
+    april = next(line for line in result.view().text().splitlines() if line.startswith("2024-04-01"))
+    assert not april.endswith("-")
+
+
+def test_broods_of_unknown_age_are_refused():
+    table = broods()[0].assign(stratum=np.tile(range(1, 11), 3))
+    table["season"] = table.season.map({2022: "dry", 2023: "wet", 2024: "yet"})
+    with pytest.raises(InputError, match="each season's year"):
+        recapture.forecast(table, groups="by2020,by2021,by2022,by2023", as_of=4)
 
 
 def test_a_saved_forecast_is_shown_with_no_refit(forecast, command, tmp_path, monkeypatch):

@@ -112,7 +112,7 @@ def test_nor_is_it_in_any_table(river):
     for name in ("totals", "passage", "periods", "between"):
         rows = tables[name].query("group == 'yearling'").dropna(subset="median")
         assert set(rows.site) == {"lower", "upper"}
-    assert set(tables["targets"].site) == {"lower", "upper"}
+    assert set(tables["targets"].dropna(subset="chance").site) == {"lower", "upper"}
     assert river.record()["sites"][0]["seasons"][0]["groups"]["yearling"].median is None
 
 
@@ -121,7 +121,7 @@ def test_formulas_are_in_order_of_time_and_say_what_they_rest_on(river):
     assert [(row["Season"], row["Note"]) for row in rows] == [
         ("2022", "left out: there is no unmarked[lower]"),
         ("2023", "left out: there is no unmarked[deer]"),
-        ("2024", "unmarked[deer]: rests on other sites"),
+        ("2024", "unmarked[deer]: rests on other sites; unmarked[deer]: lacks a group"),
     ]
     derived = river.record(derive={"survival": "unmarked[lower] / unmarked[upper]"})["derived"]
     assert [row.season for row in derived] == [2023, 2024]
@@ -129,7 +129,53 @@ def test_formulas_are_in_order_of_time_and_say_what_they_rest_on(river):
 
 def test_periods_say_what_they_rest_on(river):
     notes = {(row["Site"], row["Note"]) for row in grid(river, "Periods", periods="month")}
-    assert notes == {("deer", "rests on other sites"), ("lower", ""), ("upper", "")}
+    assert notes == {
+        ("deer", "rests on other sites"),
+        ("lower", ""),
+        ("upper", ""),
+        ("upper", "lacks a group"),
+    }
+
+
+@pytest.mark.parametrize("title", ["upper:2023", "deer:2024"])
+def test_a_group_that_was_not_counted_is_no_zero_in_python(river, title):
+    name = f"total_yearling[{title}]"
+    assert np.isnan(river.total("yearling", title)).all()
+    assert np.isnan(river.fish("yearling", title)).all()
+    assert river.summary(name).isna().all(axis=None)
+    with pytest.raises(InputError, match="not counted"):
+        river.target(5, "yearling", title)
+    with pytest.raises(InputError, match="not counted"):
+        river.timing(group="yearling", season=title)
+    with pytest.raises(InputError, match="no value"):
+        recapture.combine(f"2 * trap.{name}", {"trap": river})
+
+
+@pytest.mark.parametrize("model", ["smooth", "stratified"])
+def test_nor_in_words(model):
+    table = pd.concat([season("upper", y, fry=FRY, yearling=c) for y, c in ((2022, 5), (2023, np.nan))])
+    fit = recapture.fit(table, model, groups="fry,yearling", season=2023, **QUICK)
+    view = fit.view(target="yearling=5")
+    assert "Not counted, and so not in the total: yearling." in view.answer()
+    assert view.record()["groups"]["yearling"].median is None
+    assert view.answers.targets[0].chance is None
+    assert "target" not in view.figures()
+
+
+def test_a_total_says_that_it_lacks_a_group(river):
+    def notes(formula):
+        return {row.season: row.notes for row in river.record(derive={"ratio": formula})["derived"]}
+
+    assert notes("unmarked[lower] / unmarked[upper]") == {2023: ("unmarked[upper]: lacks a group",), 2024: ()}
+    assert notes("fry[lower] / fry[upper]") == {2023: (), 2024: ()}
+    assert "unmarked[deer]: lacks a group" in notes("unmarked[deer] / unmarked[lower]")[2024]
+
+
+def test_a_group_that_was_counted_only_later_makes_no_trend():
+    years = range(2019, 2025)
+    table = pd.concat(season("upper", y, fry=FRY, smolt=FRY if y > 2021 else np.nan) for y in years)
+    trend = recapture.fit(table, groups="fry,smolt", **QUICK).trend()
+    assert trend.left_out == (2019, 2020, 2021)
 
 
 def test_a_brood_year_names_the_seasons_that_it_lacks(broods):

@@ -2,7 +2,6 @@
 
 import html
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,8 @@ import pytest
 import recapture
 from recapture import InputError
 from recapture.display.document import Table
-from recapture.notices import caution
 from recapture.season.answers.trend import trend
 from recapture.season.data.labels import in_words
-from recapture.season.data.wording import with_names
 from recapture.season.views.answers import trend_sentences
 from recapture.season.views.grids import groups_grid, seasons_grid
 
@@ -85,19 +82,28 @@ def test_dated_strata_are_named_by_their_first_days(fit_of):
     assert trapping.named(np.arange(len(trapping)) == 1) == "the week of 2020-12-21"
 
 
-def test_a_caution_gives_a_group_its_readable_name(fit_of):
-    fit = replace(
-        fit_of("seasons"), warnings=(caution("vague", "The data leave the total of fry uncertain."),)
+def test_names_change_only_where_they_stand_for_a_site_or_a_group():
+    counts = {"fry": 100, "smolt": 50, "marked": 500, "recaptured": 50}
+    table = pd.concat(
+        weeks(site=site, season=year, **counts | changes).drop(columns="unmarked")
+        for site, year, changes in [
+            ("1", "2009-10", {"smolt": np.nan}),
+            ("1", "2010-11", {}),
+            ("A", "2010-11", {"marked": 0, "recaptured": 0}),
+        ]
     )
-    assert fit.view(label={"fry": "Fall fry"}).warnings() == (
-        "The data leave the total of Fall fry uncertain.",
-    )
-
-
-def test_only_sites_are_renamed_in_a_sentence():
-    names = {"1": "Weir", "A": "Upper", "A b": "A b"}
-    text = "A trial at A, at A b and at 1 was cut off at 1,000."
-    assert with_names(text, "at", names) == "A trial at Upper, at A b and at Weir was cut off at 1,000."
+    fit = recapture.fit(table, groups="fry,smolt", drop_marks="1:2010-11:1", **QUICK)
+    names = {"1": "Weir", "A": "Upper", "smolt": "Smolts"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("recapture.display.report.image_address", lambda figure: "data:,")
+        page = html.unescape(fit.report_html(label=names))
+    assert "There is no count of Smolts in season 2009-10 at Weir," in page
+    assert "There is no trial at Upper:" in page
+    assert "stratum 1 of 2010-11 at Weir" in page
+    assert "“1” is Weir" in page
+    assert re.findall(r">capture_level\[(\w+)", page) == ["Weir", "Upper"]
+    # A spreadsheet would take this season for October 2009.
+    assert re.search(r"<td[^>]*mso-number-format[^>]*>(<span[^>]*>)?2009-10<", page)
 
 
 def test_a_sites_name_changes_no_number(programme, page):

@@ -41,7 +41,7 @@ _TITLES = {
     "draws": "Draws per chain",
     "drop_marks": "Drop trial",
     "known_p": "Known capture",
-    "label": "Name of a group",
+    "label": "Name of a group or site",
     "level": "Interval level",
     "marks_exposed": "Marks can pass while the trap is out",
     "min_length": "Least length",

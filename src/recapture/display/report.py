@@ -17,6 +17,8 @@ from recapture.notices import worded
 
 _NARROW = 5.6  # inches
 _MOST_ROWS = 1000
+# Excel would take the season 2009-10 for October 2009, and the site 3-5 for 5 March.
+_LIKE_A_DATE = re.compile(r"\d+[-/:]\d+")
 _DATES = re.compile(r"(\d+(?:-\d+)+)")
 
 
@@ -36,7 +38,7 @@ def report_html(view: View[Result], title: str | None = None, author: str | None
         result.assumptions.description,
         result_text.sampling(result),
         Table(result_text.priors_grid(result), priors, left=3),
-        Table(result_text.parameters_grid(result), "The model's parameters."),
+        Table(result_text.parameters_grid(view.published), "The model's parameters."),
     ]
     cautions = (worded(caution, "reader") for caution in (*view.warnings(), *document.cautions))
     return _TEMPLATES.get_template("report.html").render(
@@ -83,3 +85,4 @@ def _data_grid(data: pd.DataFrame) -> Grid:
 
 _TEMPLATES = templates_in("recapture.display")
 _TEMPLATES.globals |= {"image": _image, "worded": worded, "next": next, "split_at_dates": _DATES.split}
+_TEMPLATES.tests["like_a_date"] = _LIKE_A_DATE.fullmatch

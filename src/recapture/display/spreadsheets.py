@@ -68,7 +68,7 @@ def _about(view: View[Result]) -> pd.DataFrame:
     result = view.result
     notes = [
         *(("Answer", line) for line in view.answer()),
-        *(("Warning", worded(warning, "reader")) for warning in result.warnings),
+        *(("Warning", worded(warning, "reader")) for warning in view.warnings()),
         ("Convergence", verdict(result)),
         ("Level", f"The intervals hold probability {result.options.level:g}. Empty cells do not exist."),
         ("Model", f"{result.assumptions.name}. {result.assumptions.description}"),

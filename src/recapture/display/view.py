@@ -17,6 +17,8 @@ class View(Generic[Shown]):
 
     def __init__(self, result: Shown) -> None:
         self.result = result
+        # The same, under the names that a report's reader is to see.
+        self.published: Result = result
 
     def answer(self) -> list[str]:
         """The result in a few sentences, the headline first."""

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from recapture.season.answers.stretches import by_site
-from recapture.season.answers.totals import is_blank
 from recapture.season.answers.trend import years_of
 from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.model.outline import Outline
+from recapture.season.results.uncounted import is_blank
 
 # A stray fish does not make an age.
 LEAST_SHARE = 0.01

@@ -9,10 +9,10 @@ from recapture.grammar import listed
 from recapture.inference.arithmetic import Arithmetic, Term
 from recapture.season.answers.broods import Broods
 from recapture.season.answers.stretches import Stretch, by_site, in_range, of_seasons
-from recapture.season.answers.totals import is_uncounted
 from recapture.season.data.labels import YEAR_IN_NAME, Label
 from recapture.season.data.season import Season
 from recapture.season.model.outline import Outline
+from recapture.season.results.uncounted import is_uncounted
 
 EVERY_SEASON = "all"
 # A site and a season. Either is None where the totals name their own.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from recapture.errors import InputError, unknown
@@ -14,13 +15,15 @@ from recapture.season.answers.formulas import Case, Formula, typed
 from recapture.season.answers.periods import periods
 from recapture.season.answers.stretches import Stretch, by_site, in_range, of_seasons
 from recapture.season.answers.timing import NEVER, SHARES, When, check_share, check_target, target, timing
-from recapture.season.answers.totals import caught, caveats, is_uncounted
+from recapture.season.answers.totals import caught, caveats
 from recapture.season.answers.travel_times import Journey, journeys
 from recapture.season.answers.trend import Trend, trend_if_any
 from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.model.outline import Outline
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
+from recapture.season.results.season_notes import LACKS_A_GROUP
+from recapture.season.results.uncounted import is_uncounted
 from recapture.summary import Summary
 
 NO_QUESTIONS = Questions()
@@ -39,11 +42,13 @@ class Passing:
 
 @dataclass(frozen=True)
 class Reaching:
+    """`chance` is None for a group that was not counted."""
+
     site: str | None
     season: object
     group: str | None
     count: float
-    chance: float
+    chance: float | None
     reached: When
 
 
@@ -161,23 +166,15 @@ def answers(fit: RunEstimate, questions: Questions = NO_QUESTIONS, foreseen: boo
     for number, season in enumerate(seasons):
         for group in (None, *fit.groups):
             times = dict.fromkeys(asked.shares, NEVER)
-            if foreseen or caught(fit, number, group):
+            if caught(fit, number, group) or (foreseen and not is_uncounted(fit.outline, number, group)):
                 times = timing(fit, asked.shares, group, title_of(season))
             passing += [Passing(season.site, season.name, group, *pair) for pair in times.items()]
     targets = [
-        Reaching(season.site, season.name, group, **vars(target(fit, count, group, title_of(season))))
+        _reaching(fit, number, group, count)
         for group, count in asked.targets
-        for number, season in enumerate(seasons)
-        if not is_uncounted(fit.outline, number, group)
+        for number in range(len(seasons))
     ]
-    derived = [
-        _derived(fit, name, formula, case) for name, formula in asked.formulas for case in formula.cases
-    ]
-    left_out = [
-        LeftOut(name, gap.site, gap.season, formula.text, gap.reason)
-        for name, formula in asked.formulas
-        for gap in formula.gaps
-    ]
+    derived, left_out = worked_out(fit, asked.formulas)
     return Answers(
         timing=passing,
         targets=targets,
@@ -189,6 +186,23 @@ def answers(fit: RunEstimate, questions: Questions = NO_QUESTIONS, foreseen: boo
         trend=trend_if_any(fit),
         travel=journeys(fit),
     )
+
+
+def worked_out(fit: RunEstimate, formulas: list[tuple[str, Formula]]) -> tuple[list[Derived], list[LeftOut]]:
+    derived = [_derived(fit, name, formula, case) for name, formula in formulas for case in formula.cases]
+    left_out = [
+        LeftOut(name, gap.site, gap.season, formula.text, gap.reason)
+        for name, formula in formulas
+        for gap in formula.gaps
+    ]
+    return derived, left_out
+
+
+def _reaching(fit: RunEstimate, number: int, group: str | None, count: float) -> Reaching:
+    season = fit.trapping.seasons[number]
+    if is_uncounted(fit.outline, number, group):
+        return Reaching(season.site, season.name, group, count, None, NEVER)
+    return Reaching(season.site, season.name, group, **vars(target(fit, count, group, title_of(season))))
 
 
 def _total(fit: RunEstimate, stretch: Stretch, kind: str) -> Summary:
@@ -220,13 +234,28 @@ def _derived(fit: RunEstimate, name: str, formula: Formula, case: Case) -> Deriv
     value = fit.summarise(formula.draws(fit.draws, case), formula.moments(case))
     noted: dict[str, list[str]] = {}
     for term, stretch in case.stretches.items():
-        for note in caveats(fit, stretch):
+        notes = caveats(fit, stretch, term.name)
+        if term.name not in fit.groups and _lacks_a_group_of(fit, stretch, case):
+            notes = (*(note for note in notes if not note.startswith(LACKS_A_GROUP)), LACKS_A_GROUP)
+        for note in notes:
             noted.setdefault(note, []).append(typed(term))
     notes = tuple(
         note if len(terms) == len(case.stretches) else f"{listed(terms)}: {note}"
         for note, terms in noted.items()
     )
+    if value.median is None:
+        notes = (*notes, "no value in some draws: it divides by 0, or uses strata with no estimate")
     return Derived(name, case.site, case.season, formula.text, value, formula.seasons(case), notes)
+
+
+def _lacks_a_group_of(fit: RunEstimate, stretch: Stretch, case: Case) -> bool:
+    """Whether this total of all fish leaves out a group that was caught for another total in the formula."""
+    others = [n for term, own in case.stretches.items() if term.name not in fit.groups for n in own.seasons]
+    return any(
+        all(is_uncounted(fit.outline, number, group) for number in stretch.seasons)
+        and any(caught(fit, number, group) for number in others)
+        for group in filterfalse(YEAR_IN_NAME.search, fit.groups)
+    )
 
 
 def _brood_years(fit: RunEstimate) -> list[BroodYear]:
@@ -235,7 +264,7 @@ def _brood_years(fit: RunEstimate) -> list[BroodYear]:
         for group in filter(YEAR_IN_NAME.search, fit.groups):
             if seen := [number for number in numbers if caught(fit, number, group)]:
                 stretch, names = of_seasons(fit.trapping, seen), tuple(seasons[n].name for n in seen)
-                lacking, notes = broods.lacking(group, numbers), caveats(fit, stretch)
+                lacking, notes = broods.lacking(group, numbers), caveats(fit, stretch, group)
                 if lacking:
                     notes = (f"may be incomplete: no count in {listed(lacking)}", *notes)
                 total = _total(fit, stretch, group)

@@ -14,6 +14,7 @@ from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.season.data.season import Season
 from recapture.season.results.estimate import RunEstimate
+from recapture.season.results.uncounted import is_uncounted
 
 SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
 Moment = float | date | None
@@ -81,10 +82,19 @@ def check_target(count: float) -> float:
     return count
 
 
+def check_counted(fit: RunEstimate, group: str | None, season: object) -> None:
+    if is_uncounted(fit.outline, fit.season_number(season), group):
+        where = "this season" if season is None else f"season {season}"
+        raise InputError(
+            f"{group} was not counted in {where}, so nothing is known of it.", kind="not_counted"
+        )
+
+
 def timing(
     fit: RunEstimate, shares: Iterable[float] = SHARES, group: str | None = None, season: object = None
 ) -> dict[float, When]:
     """When each share of the unmarked fish had passed."""
+    check_counted(fit, group, season)
     passed, strata = cumulative(fit.fish(group, season)), fit.trapping.seasons[fit.season_number(season)]
     return {
         share: when(strata, position_of(passed, check_share(share) * passed[..., -1]), fit.options.level)
@@ -94,6 +104,7 @@ def timing(
 
 def run_passed(fit: RunEstimate, group: str | None = None, season: object = None) -> Floats:
     """The `cumulative` run. With two sites it includes the marked fish, each in its stratum of release."""
+    check_counted(fit, group, season)
     fish, number = fit.fish(group, season), fit.season_number(season)
     if group is not None or fit.headline != "population":
         return cumulative(fish)

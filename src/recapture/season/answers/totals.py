@@ -8,39 +8,23 @@ from recapture.inference.statistics import summarise
 from recapture.season.answers.stretches import Stretch
 from recapture.season.data.season import Stratum
 from recapture.season.data.wording import seasons_in_words
-from recapture.season.model.outline import Outline
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
-from recapture.season.results.season_notes import is_borrowed, is_short, rests_on_other_sites
+from recapture.season.results.season_notes import LACKS_A_GROUP, OF_THE_DATA, rests_on_other_sites
+from recapture.season.results.uncounted import is_blank, is_uncounted
 from recapture.summary import Summary
-
-
-def is_blank(outline: Outline, number: int, group: str) -> bool:
-    """Whether a group's column has no count in a season."""
-    columns = list(outline.trapping.seasons[number].catch.values())
-    return bool(np.isnan(columns[outline.groups.index(group)]).all())
-
-
-def is_uncounted(outline: Outline, number: int, kind: str | None) -> bool:
-    """Whether this is a group that a season neither counted nor estimates, so that its 0 means nothing."""
-    if kind is None or kind not in outline.groups:
-        return False
-    present = outline.grouping.present[outline.groups.index(kind), outline.trapping.span(number)]
-    return not present.any() and is_blank(outline, number, kind)
 
 
 def caveats(fit: RunEstimate, stretch: Stretch, group: str | None = None) -> tuple[str, ...]:
     """The notes on seasons that bear on a total. One that holds for only some of its seasons names them."""
-    numbers, used = stretch.seasons, fit.setup.trapping
+    numbers = stretch.seasons
     seasons = [fit.trapping.seasons[number] for number in numbers]
-    is_whole = stretch.shares.sum() == sum(map(len, seasons))
-    notes = {
-        "rests on other sites": [rests_on_other_sites(season, used) for season in seasons],
-        "borrowed": [is_borrowed(season, used) for season in seasons],
-        "never fished": [not season.counted.any() for season in seasons],
-        "short": [is_whole and is_short(fit.outline, number) for number in numbers],
-        "not counted": [is_uncounted(fit.outline, number, group) for number in numbers],
-    }
+    notes = {note: [holds(fit, number) for number in numbers] for note, holds in OF_THE_DATA.items()}
+    if stretch.shares.sum() != sum(map(len, seasons)):
+        del notes["short"]
+    if group in fit.groups:
+        del notes[LACKS_A_GROUP]
+        notes["not counted"] = [is_uncounted(fit.outline, number, group) for number in numbers]
     return tuple(
         note if all(holds) else f"{note} in {seasons_in_words(seasons, holds)}"
         for note, holds in notes.items()
@@ -69,13 +53,18 @@ def caught(fit: RunEstimate, number: int, group: str | None = None) -> bool:
     return bool(unassigned * own >= max(whole, 1))
 
 
+def is_guessed(fit: RunEstimate, number: int, group: str) -> bool:
+    """Whether a group is in a season's total, though only the others were counted."""
+    is_passed_over = is_blank(fit.outline, number, group) and any(classed(fit, number, g) for g in fit.groups)
+    return is_passed_over and not is_uncounted(fit.outline, number, group)
+
+
 def season_record(fit: RunEstimate, number: int) -> dict[str, Any]:
     """One season's totals, and what they rest on."""
     season = fit.trapping.seasons[number]
     totals = {
         kind: fit[fit.outline.total_name(kind, number)] for kind in ("unmarked", "population", *fit.groups)
     }
-    totals |= {group: Summary() for group in fit.groups if is_uncounted(fit.outline, number, group)}
     headline, used = totals[fit.headline], fit.setup.trapping
     return {
         "season": season.name,

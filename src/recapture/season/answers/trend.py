@@ -9,16 +9,16 @@ import numpy as np
 from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.inference.statistics import summarise
-from recapture.season.answers.totals import is_uncounted
 from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.data.season import Season
 from recapture.season.results.estimate import RunEstimate
+from recapture.season.results.uncounted import is_uncounted, lacking_groups
 from recapture.summary import Summary
 
 FEWEST_SEASONS = 3
 # A trend says nothing once the ends of its interval for a year's growth are further apart than this factor.
 VAGUE = 2
-# A season whose rows miss more of the usual run than this would pass for a poor year.
+# A season whose rows or groups miss more of the usual run than this would pass for a poor year.
 MOST_MISSED = 0.25
 
 
@@ -35,7 +35,7 @@ class Trend:
     yearly_change_in_these_seasons
         Allows only for the uncertainty of each total: it describes what happened, and says nothing of chance.
     seasons, left_out
-        The seasons on the line, and those with no count or whose rows miss much of the run.
+        The seasons on the line, and those with no count or whose rows or groups miss much of the run.
     middle_year, middle_total
         A point on the median line.
     """
@@ -85,6 +85,8 @@ def trend(fit: RunEstimate, group: str | None = None, site: str | None = None) -
     seasons = [fit.trapping.seasons[number] for number in numbers]
     fished = np.array([season.counted.any() for season in seasons])
     missed = np.array([fit.outline.share_beyond_rows(number) for number in numbers])
+    if group is None:
+        missed += [sum(lacking_groups(fit.outline, n, fit.setup.trapping).values()) for n in numbers]
     uncounted = np.array([is_uncounted(fit.outline, number, group) for number in numbers])
     usable = fished & ~uncounted & (missed <= MOST_MISSED)
     if usable.sum() < FEWEST_SEASONS:

@@ -7,7 +7,7 @@ import numpy as np
 from recapture.arrays import Floats
 from recapture.grammar import listed, plural
 from recapture.inference.stopping import unconverged
-from recapture.notices import Setting, caution, remedy
+from recapture.notices import Setting, as_caution, caution, remedy
 from recapture.season.checks.mark_cautions import mark_warnings
 from recapture.season.checks.outliers import outlier_warnings
 from recapture.season.checks.trials import predict_trials
@@ -25,6 +25,7 @@ from recapture.season.results.season_notes import (
     rests_on_other_sites,
     which_seasons,
 )
+from recapture.season.results.uncounted import is_uncounted
 
 FEW_TRIALS, FEW_RECAPTURES = 3, 10
 MUCH_EXTRAPOLATED = 0.25
@@ -40,7 +41,8 @@ def cautions(fit: RunEstimate, whole: Outline, earlier: list[str]) -> Iterator[s
         yield caution(
             "no_effect", "This model's draws are exact and independent, so " + idle + " have no effect."
         )
-    yield from earlier
+    yield from (warning for warning in earlier if as_caution(warning).notice.kind != "group_blank")
+    yield from _blank_groups(fit)
     yield from _few_trials(fit, whole)
     yield from outlier_warnings(predict_trials(fit))
     yield from mark_warnings(fit)
@@ -52,6 +54,18 @@ def cautions(fit: RunEstimate, whole: Outline, earlier: list[str]) -> Iterator[s
 def _where(fit: RunEstimate, chosen: list[bool], mark: str | None) -> str:
     """The chosen seasons as a phrase, which a fit of one season does not need."""
     return f" in {which_seasons(fit, chosen, mark)}" if len(chosen) > 1 else ""
+
+
+def _blank_groups(fit: RunEstimate) -> Iterator[str]:
+    """A site that never counts a group is taken not to have it, and needs no warning."""
+    for group, column in zip(fit.groups, fit.trapping.catch, strict=False):
+        is_counted_at_site = fit.setup.trapping.has_group(column)[list(fit.setup.reported)]
+        blank = [
+            counts and is_uncounted(fit.outline, n, group) for n, counts in enumerate(is_counted_at_site)
+        ]
+        if any(blank):
+            problem = f"There is no count of {group}{_where(fit, blank, None)}, so the total leaves it out."
+            yield caution("group_blank", problem, remedy("If there were none, write 0 in its column"))
 
 
 def _days_from(days: Floats, others: Floats) -> Floats:

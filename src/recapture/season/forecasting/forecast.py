@@ -22,7 +22,6 @@ from recapture.season.forecasting.view import ForecastView
 from recapture.season.model.model import Model
 from recapture.season.model.outlining import reported_outline
 from recapture.season.model.presets import preset
-from recapture.season.model.setup import set_up
 from recapture.season.table.reading import Table
 
 
@@ -77,6 +76,6 @@ def forecast(
 
     present = known_then(table, chosen, as_of)
     if questions.changed():
-        Asked(questions, reported_outline(set_up(present.table, present.options, own_model)))
+        Asked(questions, reported_outline(present.setup(own_model)))
     outlook = outlook_at(present, own_model, questions, progress)
     return Forecast(**{entry.name: getattr(outlook, entry.name) for entry in fields(outlook)})

@@ -15,7 +15,7 @@ from recapture.notices import as_caution, caution, remedy
 from recapture.options.results import Questions
 from recapture.season.answers.timing import run_passed
 from recapture.season.checks.cautions import MUCH_EXTRAPOLATED, extrapolation, vague_totals
-from recapture.season.fit import fit_seasons, fit_setup
+from recapture.season.fit import fit_setup
 from recapture.season.forecasting.outlook import (
     Background,
     Outlook,
@@ -36,7 +36,7 @@ _TOTALS_ONLY = Goal(totals=2000, others=0)
 def outlook_at(
     present: Present, model: Model | None, questions: Questions, progress: Progress | None, goal: Goal = USUAL
 ) -> Outlook:
-    fit = fit_seasons(present.table, present.options, model, progress, goal)
+    fit = fit_setup(present.table, present.setup(model), present.options.seeded(), progress, goal)
     shared: dict[str, Any] = {f.name: getattr(fit, f.name) for f in fields(Outlook) if f.name in vars(fit)}
     outlook = Outlook(**shared, questions=questions, today=present.today, own_model=model)
     outlook = replace(outlook, cannot_tell=why_not(outlook))

@@ -22,6 +22,7 @@ from recapture.season.forecasting.present import strata_begun
 from recapture.season.model.model import Model
 from recapture.season.model.outline import Outline
 from recapture.season.model.setup import Setup
+from recapture.season.results.uncounted import is_uncounted
 from recapture.summary import Summary
 
 if TYPE_CHECKING:
@@ -112,9 +113,8 @@ class Outlook(Result):
 
     @property
     def groups(self) -> list[str]:
-        """The groups that this season has. One that is absent throughout is not forecast."""
-        present = self.outline.grouping.present
-        return [group for number, group in enumerate(self.fit.groups) if present[number].any()]
+        """Those that are forecast: all but any that this season does not count."""
+        return [group for group in self.fit.groups if not is_uncounted(self.outline, 0, group)]
 
     @property
     def elapsed(self) -> int:
@@ -170,13 +170,7 @@ class Outlook(Result):
 
     @cached_property
     def answers(self) -> Answers | None:
-        if self.cannot_tell:
-            return None
-        found, shown = answers(self.fit, self.questions, foreseen=True), (None, *self.groups)
-        return found._replace(
-            timing=[row for row in found.timing if row.group in shown],
-            between=[row for row in found.between if row.group in shown],
-        )
+        return None if self.cannot_tell else answers(self.fit, self.questions, foreseen=True)
 
     def _past(self, group: str | None = None) -> Floats:
         shares = self.season.axis.overlap(self.season.axis.start, self.today)

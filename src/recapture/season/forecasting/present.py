@@ -16,7 +16,9 @@ from recapture.season.data.axis import date_in, strata_in_year
 from recapture.season.data.labels import Label
 from recapture.season.data.season import Season
 from recapture.season.data.trapping import Trapping
-from recapture.season.model.setup import in_season
+from recapture.season.forecasting.ages import by_age
+from recapture.season.model.model import Model
+from recapture.season.model.setup import Setup, in_season, set_up
 
 MOST_DAYS_SINCE_LAST_ROW = 120
 _ROUNDING = 0.01  # of an effort as it is typed
@@ -33,6 +35,9 @@ class Present(NamedTuple):
     today: float
     options: FitOptions
     is_cut: bool
+
+    def setup(self, model: Model | None) -> Setup:
+        return set_up(by_age(self.table, self.season), self.options, model)
 
 
 def known_then(table: tuple[Season, ...], options: FitOptions, as_of: str | None) -> Present:

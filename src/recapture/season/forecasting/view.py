@@ -20,14 +20,19 @@ from recapture.inference.statistics import interval_of
 from recapture.notices import worded
 from recapture.season.answers.questions import Asked
 from recapture.season.forecasting.outlook import Background, Outlook, Replay, is_over
+from recapture.season.results.estimate import RunEstimate
 from recapture.season.table.frame import to_frame
 from recapture.season.views.answers import CAPTIONS, asked_grids, timing_grid, timing_note
 from recapture.season.views.fit_text import of_season
-from recapture.season.views.names import renamed_warnings, with_groups
+from recapture.season.views.names import renamed_warnings, with_groups, with_sites
 from recapture.season.views.tables import tables
 from recapture.summary import Summary
 
 OPEN_ENDED = 100  # times the lower end of an interval, past which its upper end is not put into words
+_CAPTIONS = CAPTIONS | {
+    "Periods": "Fish by period, forecast for the days to come. Medians need not add up.",
+    "Ranges of strata": "Fish in each range that was asked for, forecast for the days to come.",
+}
 
 
 class ForecastView(View[Outlook]):
@@ -40,6 +45,7 @@ class ForecastView(View[Outlook]):
         self.names = asked.names
         self.site_names = asked.site_names
         self.fit = with_groups(result.fit, self.names)
+        self.published: RunEstimate = with_sites(self.fit, self.site_names)
         self.answers = result.answers and result.answers.renamed(self.names)
 
     def answer(self) -> list[str]:
@@ -54,14 +60,14 @@ class ForecastView(View[Outlook]):
         return lines
 
     def warnings(self) -> tuple[str, ...]:
-        return renamed_warnings(self.result.warnings, self.result.fit, self.names, self.site_names)
+        return renamed_warnings(self.result.fit, self.published)
 
     def text(self) -> str:
         result, blocks = self.result, []
         if self.answers:
             timing = terminal.table(*timing_grid(self.fit, self.answers))
             blocks = [f"{timing_note(self.fit, 'will have')}\n{timing}"]
-            blocks += [terminal.table(*grid) for grid in asked_grids(self.fit, self.answers).values()]
+            blocks += [terminal.table(*grid) for grid in self._asked().values()]
         lines = self._lines(
             "so far", {kind: estimate(fish, self.level) for kind, fish in result.so_far.items()}
         )
@@ -82,11 +88,7 @@ class ForecastView(View[Outlook]):
     def record(self) -> dict[str, Any]:
         result = self.result
         own = "learnt_from", "cannot_tell", "so_far", "to_come", "total", "share_passed"
-        asked = "timing", "targets", "between", "derived"
-        periods = [
-            replace(period, groups={group: period.groups[group] for group in result.groups})
-            for period in (result.answers.periods if result.answers else ())
-        ]
+        asked = "timing", "targets", "between", "periods", "derived"
         return {
             "site": result.season.site,
             "season": result.season.name,
@@ -96,7 +98,6 @@ class ForecastView(View[Outlook]):
             "headline": self.kind,
             **{name: getattr(result, name) for name in own},
             **{name: getattr(result.answers, name) if result.answers else [] for name in asked},
-            "periods": periods,
             **super().record(),
         }
 
@@ -128,10 +129,6 @@ class ForecastView(View[Outlook]):
         }
         own = {name: tidy_frame(each) for name, each in rows.items() if each}
         of_fit = tables(result.fit, result.answers) if result.answers else {}
-        absent = [group for group in result.fit.groups if group not in result.groups]
-        for name, frame in of_fit.items():
-            if "group" in frame and name != "targets":
-                of_fit[name] = frame[~frame["group"].isin(absent)].reset_index(drop=True)
         return own | {name: frame for name, frame in of_fit.items() if name != "totals"} | super().tables()
 
     def data(self) -> pd.DataFrame:
@@ -161,9 +158,7 @@ class ForecastView(View[Outlook]):
             blocks.append(
                 Table(timing_grid(self.fit, self.answers, across=True), timing_note(self.fit, "will have"))
             )
-            blocks += [
-                Table(grid, CAPTIONS[title]) for title, grid in asked_grids(self.fit, self.answers).items()
-            ]
+            blocks += [Table(grid, _CAPTIONS[title]) for title, grid in self._asked().items()]
         options = for_our_table(result.options, result.table).arguments()
         as_of = f"--as-of {result.through()}" if result.elapsed else ""
         site = self.site_names.get(result.season.site or "", result.season.site)
@@ -179,6 +174,9 @@ class ForecastView(View[Outlook]):
             ),
             is_brief=True,
         )
+
+    def _asked(self) -> dict[str, Grid]:
+        return asked_grids(self.fit, self.answers, foreseen=True) if self.answers else {}
 
     def _by(self, day: float) -> str:
         through = self.result.through(day)

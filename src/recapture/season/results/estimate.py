@@ -20,6 +20,7 @@ from recapture.season.model.model import Model
 from recapture.season.model.outline import Outline
 from recapture.season.model.setup import Setup
 from recapture.season.results.quantities import add_up, every_quantity
+from recapture.season.results.uncounted import is_uncounted, uncounted_groups
 
 if TYPE_CHECKING:
     import xarray
@@ -73,7 +74,14 @@ class RunEstimate(Result):
 
     @cached_property
     def quantities(self) -> Mapping[str, Quantity]:
-        return every_quantity(self.outline, self.draws)
+        found = every_quantity(self.outline, self.draws)
+        no_estimate = Quantity(np.full(self.draws["unmarked"].shape[:2], np.nan))
+        for number in range(len(self.trapping.seasons)):
+            labels = self.trapping.labels[self.trapping.span(number)]
+            for group in uncounted_groups(self.outline, number):
+                names = [self.outline.total_name(group, number), *(f"{group}[{label}]" for label in labels)]
+                found |= dict.fromkeys(names, no_estimate)
+        return found
 
     def season_number(self, season: object = None) -> int:
         """A season's place among those reported. It need not be named where there is only one."""
@@ -100,18 +108,26 @@ class RunEstimate(Result):
         return self.draws["group_unmarked"] if self.groups else self.draws["unmarked"][:, :, None]
 
     def fish(self, group: str | None = None, season: object = None) -> Floats:
-        """Unmarked fish of one season, and of one group or all, as (chain, draw, stratum)."""
-        span = self.trapping.span(self.season_number(season))
+        """Unmarked fish of one season, and of one group or all, as (chain, draw, stratum).
+
+        They are NaN where there is no estimate, as for a group that the season did not count.
+        """
+        number = self.season_number(season)
+        span = self.trapping.span(number)
         if group is None:
             return self.draws["unmarked"][..., span]
         if group not in self.groups:
             raise unknown("group", group, self.groups)
-        return self.draws["group_unmarked"][:, :, self.groups.index(group), span]
+        fish = self.draws["group_unmarked"][:, :, self.groups.index(group), span]
+        return np.full(fish.shape, np.nan) if is_uncounted(self.outline, number, group) else fish
 
     def total(
         self, group: str | None = None, season: object = None, first: object = None, last: object = None
     ) -> Floats:
-        """The (chain, draw) values of the unmarked fish from stratum `first` to `last`, both included."""
+        """The (chain, draw) values of the unmarked fish from stratum `first` to `last`, both included.
+
+        They are NaN if none of those strata has an estimate.
+        """
         strata = self.trapping.seasons[self.season_number(season)]
         start, end = (
             0 if first is None else strata.index(first),
@@ -119,7 +135,8 @@ class RunEstimate(Result):
         )
         if start > end:
             raise InputError(f"Stratum {first} comes after stratum {last}.")
-        return add_up(self.fish(group, season)[..., start : end + 1])
+        fish = self.fish(group, season)[..., start : end + 1]
+        return fish[..., 0].copy() if np.isnan(fish[0, 0]).all() else add_up(fish)
 
     def share(self, weights: Floats | Mask, season: object = None) -> float:
         """The median share of a season's unmarked fish that these weights, one for each stratum, pick out."""

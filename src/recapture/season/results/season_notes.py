@@ -1,6 +1,6 @@
 """Which seasons each caution concerns, as the tables of seasons note them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,37 +12,44 @@ from recapture.season.model.outline import Outline
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.suspects import LIKELY, failure_chances
+from recapture.season.results.uncounted import lacking_groups
 
 VAGUE = 10
 NOTABLE_SHARE = 0.1
 FEW_SEASONS, MOST_SPANS = 6, 5
+LACKS_A_GROUP = "lacks a group"
 MEANINGS = {
     "rests on other sites": "its site has no trial, so capture probability comes from the other sites",
     "borrowed": "it has no trial, and takes its capture probability from the other seasons",
     "never fished": "its figure is a guess from the other seasons",
     "fished strata only": "strata with no catch data are left out",
     "short": "its rows, and so its total, leave out a time of year when other seasons caught fish",
+    LACKS_A_GROUP: "its total leaves out a group that was not counted there that season",
     "open-ended": "most of its upper limit is fish that may have passed in strata with no catch data",
     "vague": f"its 95% interval spans more than a factor of {VAGUE}",
     "suspect trial": "one or more of its trials probably failed",
+}
+# The notes that need no draws, by a reported season's number. They bear on any sum of its fish.
+OF_THE_DATA: dict[str, Callable[[RunEstimate, int], bool]] = {
+    "rests on other sites": lambda fit, n: rests_on_other_sites(fit.trapping.seasons[n], fit.setup.trapping),
+    "borrowed": lambda fit, n: is_borrowed(fit.trapping.seasons[n], fit.setup.trapping),
+    "never fished": lambda fit, n: not fit.trapping.seasons[n].counted.any(),
+    "short": lambda fit, n: is_short(fit.outline, n),
+    LACKS_A_GROUP: lambda fit, n: bool(lacking_groups(fit.outline, n, fit.setup.trapping)),
 }
 
 
 def season_notes(fit: RunEstimate, number: int) -> list[str]:
     """Those of `MEANINGS` that hold for a reported season."""
-    season, used = fit.trapping.seasons[number], fit.setup.trapping
+    season = fit.trapping.seasons[number]
     doubted = fit.trapping.releases.position[failure_chances(fit) > LIKELY]
-    notes = {
-        "rests on other sites": rests_on_other_sites(season, used),
-        "borrowed": is_borrowed(season, used),
-        "never fished": not season.counted.any(),
+    notes = {note: holds(fit, number) for note, holds in OF_THE_DATA.items()} | {
         "fished strata only": np.isnan(fit.fish(season=title_of(season))[0, 0]).any(),
-        "short": is_short(fit.outline, number),
         "open-ended": is_open_ended(fit, season),
         "vague": is_vague(fit, season),
         "suspect trial": number in fit.trapping.season_of[doubted],
     }
-    return [note for note, holds in notes.items() if holds]
+    return [note for note in MEANINGS if notes[note]]
 
 
 def rests_on_other_sites(season: Season, used: Trapping) -> bool:

@@ -1,6 +1,7 @@
 """Timing, targets, subtotals, periods, formulas and the trend, in words and tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from itertools import pairwise
@@ -10,7 +11,7 @@ from recapture.display import words
 from recapture.display.words import Grid
 from recapture.grammar import listed
 from recapture.season.answers.formulas import time_order
-from recapture.season.answers.questions import Answers, Period, Subtotal
+from recapture.season.answers.questions import Answers, Period, Reaching, Subtotal
 from recapture.season.answers.timing import Moment, When
 from recapture.season.answers.totals import caught
 from recapture.season.answers.trend import Trend
@@ -23,7 +24,10 @@ CAPTIONS = {
         "Each brood year, summed over the seasons in which it was caught. It may be incomplete if it has no "
         "count at an age when other broods of its run were caught."
     ),
-    "Periods": "Fish by period. A stratum that lies in two is shared by its days. Medians need not add up.",
+    "Periods": (
+        "Fish by period. A stratum that lies in two is shared by its days. Medians need not add up. A dash "
+        "is no estimate, as for a group that was not counted."
+    ),
     "Ranges of strata": "Fish in each range that was asked for.",
     "Targets": "The chance that the run reaches each target, and when.",
     "Sums and ratios": "Sums and ratios, worked out draw by draw in the seasons that their totals share.",
@@ -114,8 +118,12 @@ def travel_grid(fit: RunEstimate, answers: Answers) -> Grid | None:
     return labelled(fit, ["Mean lag", _interval(fit), *lags], lines) if lines else None
 
 
-def asked_grids(fit: RunEstimate, answers: Answers) -> dict[str, Grid]:
-    """A table, by its title, for each kind of question that was asked."""
+def asked_grids(fit: RunEstimate, answers: Answers, foreseen: bool = False) -> dict[str, Grid]:
+    """A table, by its title, for each kind of question that was asked.
+
+    A group of which none were caught has no periods, unless it is `foreseen` from other seasons.
+    """
+    shown = answers.periods if foreseen else [_of_those_caught(fit, period) for period in answers.periods]
     kinds = list(dict.fromkeys([fit.headline, "unmarked"]))
     totals = [header for kind in kinds for header in (kind.capitalize(), _interval(fit))]
 
@@ -126,26 +134,23 @@ def asked_grids(fit: RunEstimate, answers: Answers) -> dict[str, Grid]:
     if len(fit.groups) <= GROUPS_ACROSS:
         groups = [header for group in fit.groups for header in (group, _interval(fit))]
         periods = labelled(
-            fit, ["Period", *totals, *groups, "Note"], [_across(fit, row, kinds) for row in answers.periods]
+            fit, ["Period", *totals, *groups, "Note"], [_across(period, kinds) for period in shown]
         )
     else:
-        lines = [subtotal(row) for period in answers.periods for row in _by_group(fit, period)]
+        lines = [subtotal(row) for period in shown for row in _by_group(period)]
         periods = labelled(fit, ["Period", *totals, "Note"], sorted(lines, key=partial(_order, fit)))
     broods = [
         Line(row.site, None, row.group, [listed(row.seasons), *_cells(row.unmarked), _note(row.notes)])
         for row in answers.brood_years
     ]
-    targets = [
-        Line(
-            row.site, row.season, row.group, [words.whole(row.count), chance(row.chance), *_when(row.reached)]
-        )
-        for row in answers.targets
-    ]
+    targets = [Line(row.site, row.season, row.group, _reaching(row)) for row in answers.targets]
     grids = {
         "Brood years": labelled(fit, ["Seasons", "Unmarked", _interval(fit), "Note"], broods),
         "Periods": periods,
         "Ranges of strata": labelled(
-            fit, ["Strata", *totals, "Note"], [subtotal(row) for row in answers.between]
+            fit,
+            ["Period" if fit.trapping.dated else "Strata", *totals, "Note"],
+            [subtotal(row) for row in answers.between],
         ),
         "Targets": labelled(fit, ["Target", "Chance", "Reached by", _interval(fit)], targets),
         "Sums and ratios": labelled(
@@ -153,6 +158,14 @@ def asked_grids(fit: RunEstimate, answers: Answers) -> dict[str, Grid]:
         ),
     }
     return {title: without_empty_notes(grid) for title, grid in grids.items() if grid[1]}
+
+
+def _reaching(row: Reaching) -> list[str]:
+    if row.chance is None:
+        return [words.whole(row.count), "not counted", "-", "-"]
+    # Beside a chance of 40%, a median of "never" would read as a verdict.
+    median = "-" if row.reached.median is None else moment(row.reached.median)
+    return [words.whole(row.count), chance(row.chance), median, span(row.reached)]
 
 
 def _derived(fit: RunEstimate, answers: Answers) -> list[Line]:
@@ -208,7 +221,7 @@ def trend_sentences(fit: RunEstimate, trend: Trend | None, site: str | None = No
     sentences = [first, f"From the uncertainty of the totals alone, the interval would be {ends}."]
     if trend.left_out:
         left_out = listed(trend.left_out, most=None)
-        sentences.append(f"The trend leaves out {left_out}, in which the trap missed all or much of the run.")
+        sentences.append(f"The trend leaves out {left_out}, in which all or much of the run was not counted.")
     return sentences
 
 
@@ -218,24 +231,29 @@ def _number_of(fit: RunEstimate, site: str | None, name: object) -> int:
     )
 
 
-def _across(fit: RunEstimate, period: Period, kinds: list[str]) -> Line:
-    """With a pair of columns for each group."""
+def _of_those_caught(fit: RunEstimate, period: Period) -> Period:
     number = _number_of(fit, period.site, period.season)
-    totals = [getattr(period, kind) for kind in kinds]
-    totals += [total if caught(fit, number, group) else None for group, total in period.groups.items()]
+    groups = {
+        name: total if caught(fit, number, name) else Summary() for name, total in period.groups.items()
+    }
+    return replace(period, groups=groups)
+
+
+def _across(period: Period, kinds: list[str]) -> Line:
+    """With a pair of columns for each group."""
+    totals = [*(getattr(period, kind) for kind in kinds), *period.groups.values()]
     cells = [cell for total in totals for cell in _cells(total)]
     return Line(
         period.site, period.season, None, [f"{period.first} to {period.last}", *cells, _note(period.notes)]
     )
 
 
-def _by_group(fit: RunEstimate, period: Period) -> list[Subtotal]:
-    """All the fish, and each group that was caught in that season."""
+def _by_group(period: Period) -> list[Subtotal]:
+    """All the fish, and each group that has an estimate."""
     row = partial(
         Subtotal, period.site, period.season, first=period.first, last=period.last, notes=period.notes
     )
-    number = _number_of(fit, period.site, period.season)
-    groups = {name: total for name, total in period.groups.items() if caught(fit, number, name)}
+    groups = {name: total for name, total in period.groups.items() if total.median is not None}
     return [
         row(None, unmarked=period.unmarked, population=period.population),
         *(row(name, unmarked=total, population=None) for name, total in groups.items()),

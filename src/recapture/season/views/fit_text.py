@@ -9,10 +9,11 @@ from recapture.grammar import listed, plural
 from recapture.notices import Setting, worded
 from recapture.season.answers.questions import Answers
 from recapture.season.answers.stretches import by_site
-from recapture.season.answers.totals import caught, operating_span, season_record
+from recapture.season.answers.totals import caught, is_guessed, operating_span, season_record
 from recapture.season.data.season import Season, Stratum
 from recapture.season.model.description import trial_effects
 from recapture.season.results.estimate import RunEstimate
+from recapture.season.results.uncounted import uncounted_groups
 from recapture.season.views import answers as answer_text
 from recapture.season.views.checks import suspects_grid
 from recapture.season.views.grids import groups_grid, notes_key, seasons_grid, strata_grid
@@ -66,8 +67,15 @@ def answer(fit: RunEstimate, number: int = 0) -> list[str]:
 def group_lines(fit: RunEstimate, number: int) -> list[str]:
     seen = [group for group in fit.groups if caught(fit, number, group)]
     lines = [f"{g}: {estimate(fit[fit.outline.total_name(g, number)], fit.options.level)}." for g in seen]
-    if unseen := [group for group in fit.groups if group not in seen]:
+    guessed = [group for group in fit.groups if group not in seen and is_guessed(fit, number, group)]
+    for group in guessed:
+        total = estimate(fit[fit.outline.total_name(group, number)], fit.options.level)
+        lines.append(f"{group}, which was not counted, is a guess: {total}.")
+    uncounted = uncounted_groups(fit.outline, number)
+    if unseen := [group for group in fit.groups if group not in (*seen, *guessed, *uncounted)]:
         lines.append(f"No fish were classed as {listed(unseen)}.")
+    if uncounted:
+        lines.append(f"Not counted, and so not in the total: {listed(uncounted)}.")
     return lines
 
 

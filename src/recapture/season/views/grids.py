@@ -9,12 +9,13 @@ from recapture.display import words
 from recapture.display.result_text import cells
 from recapture.display.words import Grid
 from recapture.inference.statistics import interval_of
-from recapture.season.answers.stretches import by_site
-from recapture.season.answers.totals import caught, classed, season_record
+from recapture.season.answers.stretches import by_site, of_seasons
+from recapture.season.answers.totals import caught, caveats, classed, is_guessed, season_record
 from recapture.season.data.season import Season
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.season_notes import MEANINGS, season_notes
+from recapture.season.results.uncounted import lacking_groups
 from recapture.season.views.answers import Line, labelled, without_empty_notes
 
 MUCH_UNCLASSED = 0.25
@@ -50,21 +51,31 @@ def notes_key(grids: Sequence[Grid]) -> list[str]:
 
 
 def groups_grid(fit: RunEstimate, numbers: Sequence[int] | None = None) -> Grid:
-    """A row for each group in each of these seasons, or of all, in which it was caught."""
+    """A row for each group in each of these seasons, or of all, in which it was caught or is lacking."""
     lines = []
     for own in by_site(fit.trapping, numbers):
         for group, number in product(fit.groups, own):
-            if caught(fit, number, group):
-                season, total = fit.trapping.seasons[number], fit[fit.outline.total_name(group, number)]
-                note = _classing(fit, number, group)
-                site = season.site if numbers is None else None
-                lines.append(Line(site, season.name, group, [*words.median_and_interval(total), note]))
+            season = fit.trapping.seasons[number]
+            if caught(fit, number, group) or is_guessed(fit, number, group):
+                figures = words.median_and_interval(fit[fit.outline.total_name(group, number)])
+                notes = [
+                    *caveats(fit, of_seasons(fit.trapping, [number]), group),
+                    _classing(fit, number, group),
+                ]
+            elif group in lacking_groups(fit.outline, number, fit.setup.trapping):
+                figures, notes = ["-", "-"], ["not counted"]
+            else:
+                continue
+            site = season.site if numbers is None else None
+            lines.append(Line(site, season.name, group, [*figures, "; ".join(filter(None, notes))]))
     return without_empty_notes(
         labelled(fit, ["Unmarked", words.interval_title(fit.options.level), "Note"], lines)
     )
 
 
 def _classing(fit: RunEstimate, number: int, group: str) -> str:
+    if is_guessed(fit, number, group):
+        return "not counted: a guess"
     if not classed(fit, number, group):
         return "none classed: its share is borrowed"
     span = fit.trapping.span(number)

@@ -3,10 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from recapture.errors import InputError
+from recapture.grammar import listed
 from recapture.notices import Caution, as_caution
+from recapture.season.checks.cautions import cautions
+from recapture.season.data.labels import Label
 from recapture.season.data.season import Season
 from recapture.season.data.trapping import Trapping
-from recapture.season.data.wording import with_names
+from recapture.season.model.outlining import outline_of
 from recapture.season.results.estimate import RunEstimate
 
 
@@ -25,35 +29,61 @@ def with_sites(fit: RunEstimate, names: Mapping[str, str]) -> RunEstimate:
     def renamed(seasons: tuple[Season, ...]) -> tuple[Season, ...]:
         return tuple(replace(season, site=names.get(season.site or "", season.site)) for season in seasons)
 
-    exposures = {names.get(site or "", site): name for site, name in fit.outline.exposure_names.items()}
-    slopes = {
-        f"slope[{term}][{site}]": f"slope[{term}][{name}]"
-        for term in fit.outline.covariates
-        for site, name in names.items()
+    table = renamed(fit.table)
+    scopes = {
+        old: new
+        for before, after in zip(fit.table, table, strict=True)
+        for old, new in zip(before.scopes, after.scopes, strict=True)
     }
+
+    def relabelled(labels: tuple[str, ...]) -> tuple[str, ...]:
+        parsed = map(Label.parse, labels)
+        return tuple(
+            str(replace(label, scope=scopes.get(label.scope or "", label.scope))) for label in parsed
+        )
+
+    families = ["capture_level", "marks_exposed", *(f"slope[{term}]" for term in fit.outline.covariates)]
+    parameters = {f"{each}[{old}]": f"{each}[{new}]" for each in families for old, new in names.items()}
+    exposures = {
+        names.get(site or "", site): parameters.get(name, name)
+        for site, name in fit.outline.exposure_names.items()
+    }
+    options = fit.options
     return replace(
         fit,
-        table=renamed(fit.table),
+        table=table,
+        options=replace(
+            options, drop_marks=relabelled(options.drop_marks), drop_catch=relabelled(options.drop_catch)
+        ),
         setup=replace(fit.setup, trapping=Trapping(renamed(fit.setup.trapping.seasons))),
         outline=replace(
             fit.outline, trapping=Trapping(renamed(fit.trapping.seasons)), exposure_names=exposures
         ),
-        draws={slopes.get(name, name): values for name, values in fit.draws.items()},
+        draws={parameters.get(name, name): values for name, values in fit.draws.items()},
     )
 
 
-def renamed_warnings(
-    warnings: tuple[str, ...], fit: RunEstimate, groups: Mapping[str, str], sites: Mapping[str, str]
-) -> tuple[str, ...]:
-    """The warnings with these groups and sites of `fit` renamed. Remedies keep them as they are typed."""
-    groups = {group: groups.get(group, group) for group in fit.groups}
-    sites = {site: sites.get(site, site) for site in fit.setup.trapping.sites if site}
+def renamed_warnings(fit: RunEstimate, published: RunEstimate) -> tuple[str, ...]:
+    """The warnings of `fit`, worded afresh from the same fit under other names.
 
-    def renamed(warning: str) -> str:
-        notice = as_caution(warning).notice
-        if not isinstance(notice.problem, str):
-            return warning
-        problem = with_names(notice.problem, "total of", groups)
-        return Caution(replace(notice, problem=with_names(problem, "at", sites)))
+    Remedies, and warnings about the table itself, keep the names that are typed.
+    """
+    if published is fit:
+        return fit.warnings
+    try:
+        whole, _ = outline_of(fit.setup)
+        typed = list(cautions(fit, whole, []))
+    except InputError:  # The model has a part that is unknown here.
+        return fit.warnings
+    readable = cautions(published, replace(whole, trapping=published.setup.trapping), [])
+    renamed: dict[str, str] = {
+        old: Caution(replace(as_caution(old).notice, problem=as_caution(new).notice.problem))
+        for old, new in zip(typed, readable, strict=True)
+    }
+    return tuple(renamed.get(warning, warning) for warning in fit.warnings)
 
-    return tuple(map(renamed, warnings))
+
+def names_key(names: Mapping[str, str]) -> str:
+    """For a reader who meets the table's own names, as in a formula."""
+    pairs = [f"“{old}” is {new}" for old, new in names.items()]
+    return f"In the data and in formulas, {listed(pairs, most=None)}." if pairs else ""

@@ -9,10 +9,11 @@ import pandas as pd
 from recapture.display.spreadsheets import tidy_frame
 from recapture.grammar import listed
 from recapture.season.answers.questions import Answers
-from recapture.season.answers.totals import is_uncounted, season_record
+from recapture.season.answers.totals import season_record
 from recapture.season.answers.trend import trend_if_any
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.suspects import suspects
+from recapture.season.results.uncounted import is_uncounted
 from recapture.summary import Summary
 
 Row = dict[str, Any]

@@ -10,16 +10,15 @@ from recapture.display.view import View
 from recapture.options.results import Questions
 from recapture.season.answers.questions import Answers, Asked, answers
 from recapture.season.answers.stretches import by_site
-from recapture.season.answers.totals import is_uncounted, season_record
+from recapture.season.answers.totals import season_record
 from recapture.season.answers.trend import trend_if_any
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.suspects import suspects
 from recapture.season.table.frame import to_frame
 from recapture.season.views import fit_text
-from recapture.season.views.names import renamed_warnings, with_groups, with_sites
+from recapture.season.views.names import names_key, renamed_warnings, with_groups, with_sites
 from recapture.season.views.plots.choices import applicable, drawer
 from recapture.season.views.tables import tables
-from recapture.summary import Summary
 
 
 class FitView(View[RunEstimate]):
@@ -28,7 +27,7 @@ class FitView(View[RunEstimate]):
         self.questions = questions
         self.asked = Asked(questions, result.outline)
         self.readable = with_groups(result, self.asked.names)
-        self.published = with_sites(self.readable, self.asked.site_names)
+        self.published: RunEstimate = with_sites(self.readable, self.asked.site_names)
 
     @cached_property
     def answers(self) -> Answers:
@@ -42,7 +41,7 @@ class FitView(View[RunEstimate]):
         return fit_text.opening(self.published, self._published_answers)
 
     def warnings(self) -> tuple[str, ...]:
-        return renamed_warnings(self.result.warnings, self.result, self.asked.names, self.asked.site_names)
+        return renamed_warnings(self.result, self.published)
 
     def text(self) -> str:
         return fit_text.fit_text(self.readable, self.answers.renamed(self.asked.names))
@@ -73,9 +72,8 @@ class FitView(View[RunEstimate]):
         from recapture.season.views.report.sections import repeat
 
         plots = applicable(self.result.outline, self.asked)
-        return document(
-            self.published, self._published_answers, plots, self._figure, repeat(self.result, self.questions)
-        )
+        recipe, key = repeat(self.result, self.questions), names_key(dict(self.questions.label))
+        return document(self.published, self._published_answers, plots, self._figure, recipe, key)
 
     def record(self) -> dict[str, Any]:
         seasons = [season_record(self.result, number) for number in self._numbers]
@@ -112,13 +110,12 @@ class FitView(View[RunEstimate]):
         fit, summaries, rows = self.result, self.result.summaries(), []
         for number, season in enumerate(fit.trapping.seasons):
             labels = fit.trapping.labels[fit.trapping.span(number)]
-            uncounted = {name: Summary() for name in fit.groups if is_uncounted(fit.outline, number, name)}
             for stratum, label in zip(season.strata, labels, strict=True):
                 row: dict[str, Any] = {} if season.site is None else {"site": season.site}
                 row |= {"season": season.name} if self._several else {}
                 row["stratum"] = stratum
                 row |= {name: summaries[f"{name}[{label}]"] for name in ("unmarked", "capture_probability")}
                 if fit.groups:
-                    row["groups"] = {name: summaries[f"{name}[{label}]"] for name in fit.groups} | uncounted
+                    row["groups"] = {name: summaries[f"{name}[{label}]"] for name in fit.groups}
                 rows.append(row)
         return rows

@@ -11,6 +11,7 @@ from recapture.notices import Setting, Words
 from recapture.season.answers.questions import Asked
 from recapture.season.model.outline import Outline
 from recapture.season.results.estimate import RunEstimate
+from recapture.season.results.uncounted import is_uncounted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,14 +45,20 @@ def applicable(outline: Outline, asked: Asked) -> list[str]:
     """The names of the plots that apply. Further targets are `target-2`, `target-3` and so on."""
     several = len(outline.trapping.seasons) > 1
     names = [name for name, lack in _lacks(outline, asked).items() if not lack]
-    names += [f"target-{number + 1}" for number in range(1, len(asked.targets))]
+    names += list(_targets(asked))[1:]
+    uncounted = [name for name, (group, _) in _targets(asked).items() if is_uncounted(outline, 0, group)]
+    names = [name for name in names if name not in uncounted]
     return [name for name in names if not (several and name.partition("-")[0] in _OF_ONE_SEASON)]
+
+
+def _targets(asked: Asked) -> dict[str, tuple[str | None, float]]:
+    return {f"target-{n + 1}" if n else "target": target for n, target in enumerate(asked.targets)}
 
 
 def drawer(label: str, outline: Outline, asked: Asked) -> Drawer:
     """The function that draws the plot called `NAME`, or `NAME:SEASON` or `NAME:SITE` among several."""
     name, _, season = label.partition(":")
-    targets = {f"target-{n + 1}" if n else "target": target for n, target in enumerate(asked.targets)}
+    targets = _targets(asked)
     lacks, kind = _lacks(outline, asked) | dict.fromkeys(targets), name.partition("-")[0]
     if name not in lacks:
         raise unknown("plot", name, lacks)

@@ -10,6 +10,7 @@ from recapture.arrays import Floats
 from recapture.display import drawing, style, words
 from recapture.errors import InputError
 from recapture.inference.statistics import interval_of
+from recapture.season.answers.timing import check_counted
 from recapture.season.answers.totals import caught
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
@@ -113,6 +114,7 @@ def groups(fit: RunEstimate, season: object = None, *, log: bool = False) -> Fig
 
 def total(fit: RunEstimate, season: object = None, group: str | None = None) -> Figure:
     """Plot the posterior of the run's total, or of one group's."""
+    check_counted(fit, group, season)
     name = fit.outline.total_name(group or fit.headline, fit.season_number(season))
     figure, (axes,) = style.new_figure(height=2.9)
     drawing.density(axes, fit.quantity(name), fit.options.level)

@@ -74,7 +74,7 @@ def _bars(axes: Axes, fit: RunEstimate, seasons: list[Season], is_small: bool) -
     axes.hlines(rows, lower, upper, color=style.BLACK, lw=thickness / 6)
     name = f"Half passed, with its {words.percent(level)} interval"
     axes.plot(middle, rows, "o", color=style.BLACK, markersize=0.6 * thickness, label=name)
-    calendar.label(axes, 5 if is_small else 9, at_starts=True)
+    calendar.label(axes, 3 if is_small else 9, at_starts=True)
     axes.set_xlim(np.nanmin([calendar.edges[0], *start]), np.nanmax([calendar.edges[-1], *end]))
     if calendar.dated:
         axes.set_xlabel("Date")

@@ -17,6 +17,7 @@ from recapture.season.answers.totals import caught
 from recapture.season.answers.trend import season_totals, trend_if_any, years_of
 from recapture.season.data.season import Season
 from recapture.season.results.estimate import RunEstimate
+from recapture.season.results.uncounted import is_uncounted
 from recapture.season.views.plots import pieces
 
 
@@ -34,7 +35,10 @@ def seasons(
     titles = {"unmarked": "Total unmarked fish", "population": "Population"}
     title = style.literal(f"Total {group}" if group else titles[fit.headline])
     sites = by_site(fit.trapping, fit.trapping.season_numbers(site))
-    if len(sites) > 1:
+    sites = [own for own in sites if not all(is_uncounted(fit.outline, number, group) for number in own)]
+    if not sites:
+        raise InputError(f"{group} was not counted at {site}.", kind="not_counted")
+    if len(fit.trapping.sites) > 1 and site is None:
         return _panels(fit, {fit.trapping.seasons[own[0]].site: (own, group) for own in sites}, title, log)
     figure, (axes,) = style.new_figure(height=3.9)
     x = _totals(axes, fit, sites[0], group, log)

@@ -38,10 +38,10 @@ _FEW_SEASONS, _FEW_ROWS = 6, 80
 
 
 def document(
-    fit: RunEstimate, found: Answers, plots: list[str], figure: Callable[[str], Drawer], repeat: str
+    fit: RunEstimate, found: Answers, plots: list[str], figure: Callable[[str], Drawer], repeat: str, key: str
 ) -> Document:
-    """`plots` names those that apply, and `figure` gives any by its name."""
-    checks, writer = check(fit), _Writer(fit, found, plots, figure)
+    """`plots` names those that apply, and `figure` gives any by its name. `key` explains any new names."""
+    checks, writer = check(fit), _Writer(fit, found, plots, figure, key)
     sites = by_site(fit.trapping)
     if len(sites) > 1:
         runs = [Section("The sites", writer.overview())]
@@ -67,7 +67,7 @@ def document(
             Section("Capture probability", writer.capture()),
             Section("Timing", writer.timing()),
         ],
-        methods=f"{sections.methods(fit)} {fit_text.unused_note(fit)}",
+        methods=" ".join(filter(None, [sections.methods(fit), fit_text.unused_note(fit), key])),
         appendices=[Section(f"Appendix: {title}", blocks) for title, blocks in appendices.items() if blocks],
         repeat=repeat,
     )
@@ -86,8 +86,14 @@ def _subject(fit: RunEstimate) -> str:
 
 class _Writer:
     def __init__(
-        self, fit: RunEstimate, found: Answers, plots: list[str], figure: Callable[[str], Drawer]
+        self,
+        fit: RunEstimate,
+        found: Answers,
+        plots: list[str],
+        figure: Callable[[str], Drawer],
+        names_key: str,
     ) -> None:
+        self.names_key = names_key
         self.fit = fit
         self.found = found
         self.plots = plots
@@ -110,7 +116,8 @@ class _Writer:
         return [Table(self.grids[name], answer_text.CAPTIONS[name]) for name in titles if name in self.grids]
 
     def asked(self) -> list[Block]:
-        return self.answers("Brood years", "Ranges of strata", "Sums and ratios")
+        tables = self.answers("Brood years", "Ranges of strata", "Sums and ratios")
+        return [*tables, Notes([self.names_key]) if self.names_key and self.found.derived else None]
 
     def one_season(self) -> list[Block]:
         medians = np.nan_to_num(np.median(self.fit.fish()[0], axis=0))
