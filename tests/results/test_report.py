@@ -104,6 +104,7 @@ def test_names_change_only_where_they_stand_for_a_site_or_a_group():
     assert re.findall(r">capture_level\[(\w+)", page) == ["Weir", "Upper"]
     # A spreadsheet would take this season for October 2009.
     assert re.search(r"<td[^>]*mso-number-format[^>]*>(<span[^>]*>)?2009-10<", page)
+    assert re.search(r'<td sdval="(\d)(\d{3})" sdnum="1033;">\1,\2<', page)
 
 
 def test_a_sites_name_changes_no_number(programme, page):

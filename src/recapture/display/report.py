@@ -19,6 +19,7 @@ _NARROW = 5.6  # inches
 _MOST_ROWS = 1000
 # Excel would take the season 2009-10 for October 2009, and the site 3-5 for 5 March.
 _LIKE_A_DATE = re.compile(r"\d+[-/:]\d+")
+_PUNCTUATED_NUMBER = re.compile(r"-?\d+(,\d{3})*(,\d{3}|\.\d+)")
 _DATES = re.compile(r"(\d+(?:-\d+)+)")
 
 
@@ -85,4 +86,4 @@ def _data_grid(data: pd.DataFrame) -> Grid:
 
 _TEMPLATES = templates_in("recapture.display")
 _TEMPLATES.globals |= {"image": _image, "worded": worded, "next": next, "split_at_dates": _DATES.split}
-_TEMPLATES.tests["like_a_date"] = _LIKE_A_DATE.fullmatch
+_TEMPLATES.tests |= {"like_a_date": _LIKE_A_DATE.fullmatch, "punctuated_number": _PUNCTUATED_NUMBER.fullmatch}

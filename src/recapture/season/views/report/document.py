@@ -166,8 +166,8 @@ class _Writer:
             " ".join(trend),
             Table(groups, f"Each group's total{at_site}, in the seasons that caught any. {_MEDIANS}"),
             self.picture("groups", f"Each group's total by season{at_site}, on a log scale.", scope),
-            self.picture("groups", f"The run of each group{at_site}{when}.", featured.title),
             self.picture("run", f"Unmarked fish passing{at_site} through each season.", scope),
+            self.picture("groups", f"The run of each group{at_site}{when}.", featured.title),
         ]
 
     def capture(self) -> list[Block]:
