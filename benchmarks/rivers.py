@@ -49,6 +49,8 @@ class River:
         Marks go out every day of a trial's week, whether or not the trap is fishing.
     first_week
         The trap goes in then. The table starts at week 0 all the same.
+    daily
+        The table is daily instead, and a seventh of `marks` go out every day. Nothing else befalls them.
     groups
         Fry give way to smolts, and the crew classes at most 150 fish a week.
     """
@@ -71,6 +73,7 @@ class River:
     outages: str = "none"
     exposed: bool = False
     first_week: int = 0
+    daily: bool = False
     groups: bool = False
 
 
@@ -81,6 +84,8 @@ def simulate_river(river: River, random: np.random.Generator) -> tuple[pd.DataFr
     fish = _passage(river, flow, random)
     capture = _capture(river, flow, random)
     fishing = _fishing(river, random)
+    if river.daily:
+        return _daily_table(river, flow, fish, capture * fishing, random), {"unmarked": int(fish.sum())}
     effort = _weekly(fishing) / 7
 
     marked = np.where(np.isin(np.arange(WEEKS), river.trial_weeks) & (effort > 0), river.marks, 0)
@@ -108,6 +113,19 @@ def simulate_river(river: River, random: np.random.Generator) -> tuple[pd.DataFr
     if river.flow_recorded:
         table["flow"] = np.round(800 * _weekly(flow) / 7)
     return pd.DataFrame(table), truth
+
+
+def _daily_table(
+    river: River, flow: Floats, fish: Integers, capture: Floats, random: np.random.Generator
+) -> pd.DataFrame:
+    marked = np.where(capture > 0, river.marks // 7, 0)
+    table = {
+        "stratum": pd.date_range("2021-01-04", periods=len(DAYS)).strftime("%Y-%m-%d"),
+        "marked": marked,
+        "recaptured": random.binomial(marked, capture),
+        "unmarked": np.where(capture > 0, random.binomial(fish, capture), np.nan),
+    }
+    return pd.DataFrame(table | ({"flow": np.round(800 * flow)} if river.flow_recorded else {}))
 
 
 def _weekly(daily: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ from recapture.options.reading import ReadOptions
 
 USUAL = Scenario(trial_strata=tuple(range(1, 30, 2)))
 CALM = River(floods=0, flow_on_run=0, flow_on_capture=0, moves=0, nightly=0.1, flow_recorded=False)
+DAILY = River(daily=True, marks=700, flooded_trial=True, flow_on_capture=-0.8, flow_recorded=False)
 EVERY_WEEK = tuple(range(WEEKS))
 SCENARIOS = {
     "smooth run": replace(USUAL, pulses=0.1, capture_drift=0, capture_noise=0.1, trial_strata=None),
@@ -36,6 +37,9 @@ SCENARIOS = {
     "one high trial of three": River(high_trials=1, capture=0.02, marks=600, trial_weeks=(7, 12, 18)),
     "flood at a trial": River(flooded_trial=True, flow_on_capture=-0.8),
     "flood at a trial, no flow": River(flooded_trial=True, flow_on_capture=-0.8, flow_recorded=False),
+    "daily trials": replace(DAILY, flooded_trial=False),
+    "daily trials, a week's flood": DAILY,
+    "daily trials of 10 fish": replace(CALM, daily=True, marks=70),
     "part weeks, exposed": River(outages="some", exposed=True, trial_weeks=EVERY_WEEK),
     "part weeks, not exposed": River(outages="some", trial_weeks=EVERY_WEEK),
     "weekdays, exposed": River(outages="weekdays", exposed=True),

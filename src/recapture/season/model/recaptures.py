@@ -9,13 +9,14 @@ from recapture.models.builder import Builder, Linear
 from recapture.models.counts import NO_FACTOR
 from recapture.notices import Setting, remedy
 from recapture.season.model.catches import Chances
-from recapture.season.model.faults import Faults
+from recapture.season.model.faults import FLOOD_FALLS, Faults
 from recapture.season.model.flow import is_log_flow
 from recapture.season.model.model import AVAILABLE
 from recapture.season.model.outline import Outline
 from recapture.season.model.routes import routes_of
 from recapture.season.model.setup import Setup
 from recapture.season.model.sharing import OF_SITE
+from recapture.season.model.spells import SPELL_FALL, Spell, chance_real, find_spells
 from recapture.season.model.travel import FreeTravel
 
 
@@ -48,8 +49,10 @@ class Recaptures:
         self.exposed = self._shares_exposed()
         estimated = outline.meets_no_known_p(self.routes.recovery)
         self.fallible: Mask = np.asarray(estimated & bool(self.model.trials))
-        self.own = self._own_terms(logits)
         self.faults = self._faults()
+        self.spells = self._spells()
+        self.spell_falls = builder.draw(SPELL_FALL, len(self.spells))
+        self.own = self._own_terms(logits)
         self._add_counts(capture)
 
     @property
@@ -89,6 +92,11 @@ class Recaptures:
             mean += builder.reported[f"slope[{name}]"] * values
         if self.travels:
             return builder.normal(mean[self.fallible], builder.sd(part, "trial_error"))
+        if self.spells:
+            spell_of = np.full(len(self.releases), -1)
+            for number, spell in enumerate(self.spells):
+                spell_of[spell.trials] = number
+            mean -= self.spell_falls[spell_of] * (spell_of >= 0)
         positions = self.releases.position[self.fallible]
         own = builder.normal(mean[self.fallible] + logits[positions], builder.sd(part, "trial_error"))
         builder.guess(own, logit(rough_capture(self.outline, cautious=True)[positions]))
@@ -104,6 +112,18 @@ class Recaptures:
         flood = np.zeros(len(flood)) if self.travels else flood
         recaptured = np.nansum(self.releases.recaptured, axis=1)
         return Faults(self.releases.marked, recaptured, np.full(len(flood), part.failure), flood)
+
+    def _spells(self) -> list[Spell]:
+        if not (self.faults and self.model.trials and self.model.trials.flood) or self.travels:
+            return []
+        categories = [values for name, values in self.outline.trial_covariates.items() if "=" in name]
+        kinds = np.unique([np.zeros(len(self.releases)), *categories], axis=1, return_inverse=True)[1]
+        reach = self.routes.exposure[:, 0] * (1 - self.routes.at_risk / 2) * self.fallible
+        return find_spells(self.trapping, self.faults.tables, reach, kinds.ravel())
+
+    @property
+    def shown_spells(self) -> dict[int, Spell]:
+        return {number: spell for number, spell in enumerate(self.spells) if spell.trials[0] in self.shown}
 
     def _add_counts(self, capture: Chances) -> None:
         counts = np.zeros(self.routes.exposure.shape)
@@ -200,11 +220,24 @@ class Recaptures:
         if len(strata):
             depth = np.minimum.reduceat(fall, firsts, axis=1).clip(0)
             depth *= np.logical_or.reduceat(flooded, firsts, axis=1)
-            p[:, strata] /= p[:, strata] + (1 - p[:, strata]) * np.exp(depth)
+            _lower(p, strata, np.exp(depth))
+        shown_strata = np.flatnonzero(np.isin(self.trapping.season_of, self.reported))
+        for number, spell in self.shown_spells.items():
+            depth = self.spell_falls[number].at(unknowns)
+            real = chance_real(depth)
+            rise = np.expm1(depth) * (generator.random(depth.shape) < real)
+            _lower(p, shown_strata.searchsorted(spell.strata), 1 + spell.shares[:, None] * rise)
+            trials = self.shown.searchsorted(spell.trials)
+            failure[:, trials] += (1 - failure[:, trials]) * (1 - real) * (depth > FLOOD_FALLS[0])
         return {
             "trial_failure": (failure * fallible[:, None]).astype(np.float32),
             "trial_chance": expit(logits - fall).astype(np.float32),
         }
+
+
+def _lower(p: Floats, strata: Integers, times: Floats) -> None:
+    """Divide the odds of capture in these strata."""
+    p[:, strata] /= p[:, strata] + (1 - p[:, strata]) * times
 
 
 def rough_capture(outline: Outline, cautious: bool) -> Floats:
