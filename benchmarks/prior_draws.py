@@ -11,6 +11,7 @@ from scipy.special import expit, logit, ndtr
 
 from benchmarks.designs import CLIP_SHARE, DRIFTING, KNOWN_AT, KNOWN_P, POOLED, STARTS_AFTER, Design
 from benchmarks.peers import smooth
+from benchmarks.peers.faults import floods_among
 from benchmarks.peers.priors import basis
 from recapture import Season, read_seasons
 from recapture.options.reading import ReadOptions
@@ -234,12 +235,14 @@ class PriorDraw:
             return smooth.Falls(np.zeros(len(at)), fallible)
         luck = self.random.random(len(at))
         failed = fallible & (luck < self.model.trials.failure)
-        flooded = fallible & (1 - luck < self.layout.flood_chances()[at]) & (not self.design.travel)
+        flood = self.layout.flood_chances()[at] * fallible * (not self.design.travel)
+        flooded = 1 - luck < flood
         rises = self.random.random(len(at)) < smooth.RISING
         loss = self.random.gamma(smooth.FAILURE_SHAPE, size=len(at))
         loss *= np.where(rises, -smooth.RISE_SCALE, smooth.FAILURE_SCALE)
         depth = self.random.uniform(smooth.LEAST_FLOOD, smooth.DEEPEST_FLOOD, len(at))
-        return smooth.Falls(failed * loss + flooded * depth, flooded)
+        depth, season = failed * loss + flooded * depth, self.layout.seasons.argmax(axis=1)[at]
+        return floods_among(depth, flood, self.model.trials.failure, season, self.random)
 
     def _travel(self, at: np.ndarray) -> np.ndarray:
         """(trial, lag): the share of marks that arrive then."""

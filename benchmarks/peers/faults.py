@@ -37,6 +37,15 @@ class _Failure:
 FAILURE = _Failure()
 
 
+def floods_among(
+    depth: np.ndarray, flood: np.ndarray, failure: float, season: np.ndarray, random: np.random.Generator
+) -> Falls:
+    """Which of these (..., trial) falls were floods, by one toss for each season."""
+    by_flood = flood * FLOOD.pdf(depth)
+    tosses = random.random((*depth.shape[:-1], season.max() + 1))[..., season]
+    return Falls(depth, tosses * (by_flood + failure * FAILURE.pdf(depth)) < by_flood)
+
+
 class SummedFaults:
     """Arrays are (trial, point of `grid`), which is the logit of the chance of recapture in a sound trial."""
 
@@ -44,6 +53,7 @@ class SummedFaults:
 
     def __init__(self, trials: pd.DataFrame, failure: float) -> None:
         marked, recaptured, flood = (trials[[name]].to_numpy() for name in ("marked", "recaptured", "flood"))
+        self._flood, self._failure, self._season = flood[:, 0], failure, trials["season"].to_numpy()
         self._sound = self._lowered(stats.binom.pmf(recaptured, marked, expit(self.grid)), ERROR)
         self._failed = failure * self._lowered(self._sound, FAILURE)
         self._flooded = flood * self._lowered(self._sound, FLOOD)
@@ -66,4 +76,4 @@ class SummedFaults:
                 running = weights.cumsum(axis=1)
                 chosen = (running < random.random((len(running), 1)) * running[:, -1:]).sum(axis=1)
                 depth[fell, trial] = DEPTHS[chosen]
-        return Falls(depth, in_flood)
+        return floods_among(depth, self._flood, self._failure, self._season, random)

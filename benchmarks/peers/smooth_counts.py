@@ -54,6 +54,7 @@ class Counts:
             gear=self.smooth.column("gear", 1)[at],
             unfished=1 - self.effort[at],
             site=self.smooth.sites.argmax(axis=1)[at],
+            season=self.smooth.seasons.argmax(axis=1)[at],
             flood=self.smooth.flood_chances()[at],
         )
 

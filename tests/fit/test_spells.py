@@ -64,3 +64,12 @@ def test_a_spell_in_another_season_is_not_reported():
     result = fit(table, season=2022)
     assert "low_spell" not in kinds(result)
     assert np.median(result.total()) == pytest.approx(USUAL_TOTAL, rel=0.05)
+
+
+def test_scattered_low_days_may_all_be_failures_or_all_be_floods(tmp_path):
+    low_days = range(3, 56, 7)
+    log = trials(low_days)
+    if_floods = USUAL_TOTAL + len(low_days) * (7000 - 1400)
+    for result in by_day(log), by_week(log, tmp_path):
+        assert np.median(result.total()) == pytest.approx(USUAL_TOTAL, rel=0.08)
+        assert ends(result)[0] < USUAL_TOTAL and ends(result)[1] > if_floods

@@ -108,6 +108,18 @@ class Trapping:
         return Releases.joined([s.releases.moved(self.starts[n]) for n, s in enumerate(self.seasons)])
 
     @cached_property
+    def release_days(self) -> tuple[Floats, Floats]:
+        """When each trial's day of release opens and closes. One with no date takes its whole stratum."""
+        position = self.releases.position
+        starts, ends = self.opening[position], self.closing[position]
+        for trial, when in enumerate(self.releases.dates):
+            if when and self.dated:
+                day = self.seasons[self.season_of[position[trial]]].axis.day_of(when)
+                if starts[trial] <= day < ends[trial]:
+                    starts[trial], ends[trial] = day, day + 1
+        return starts, ends
+
+    @cached_property
     def release_labels(self) -> list[str]:
         """The label of each trial's stratum, with `#1`, `#2` where it has several."""
         positions = self.releases.position

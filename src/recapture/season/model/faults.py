@@ -72,8 +72,14 @@ class Faults:
         self._failed = failed / whole
         self._faulty = 1 - sound / whole
 
-    def draw(self, trials: Integers, logits: Floats, generator: np.random.Generator) -> Outcomes:
-        """What befell these trials, given (draw, trial, chain) logits of their chances if sound."""
+    def draw(
+        self, trials: Integers, seasons: Integers, logits: Floats, generator: np.random.Generator
+    ) -> Outcomes:
+        """What befell these trials, given (draw, trial, chain) logits of their chances if sound.
+
+        Nothing tells a flood from a failure, so one toss decides for all of a season's low trials. With a
+        toss each, their doubts would cancel, and the interval would hold neither reading.
+        """
         points = np.clip(np.rint((logits - TABLE_GRID[0]) / _STEP), 0, len(TABLE_GRID) - 1).astype(int)
         trial = np.broadcast_to(trials[:, None], points.shape)
         faulty = generator.random(points.shape) < self._faulty[trial, points]
@@ -83,7 +89,8 @@ class Faults:
         fall = np.zeros(points.shape)
         fall[faulty] = FALLS[steps]
         flooded = np.zeros(points.shape, bool)
-        either = generator.random(len(steps)) * self._either[trial[faulty], steps]
+        tosses = generator.random((len(logits), seasons.max(initial=0) + 1, logits.shape[2]))
+        either = tosses.take(seasons, axis=1)[faulty] * self._either[trial[faulty], steps]
         flooded[faulty] = either < self._flood[trial[faulty], steps]
         return Outcomes(self._failed[trial, points], fall, flooded)
 

@@ -8,6 +8,7 @@ from recapture.errors import InputError
 from recapture.models.builder import Builder, Linear
 from recapture.models.counts import NO_FACTOR
 from recapture.notices import Setting, remedy
+from recapture.season.data.trapping import Trapping
 from recapture.season.model.catches import Chances
 from recapture.season.model.faults import FLOOD_FALLS, Faults
 from recapture.season.model.flow import is_log_flow
@@ -212,15 +213,11 @@ class Recaptures:
             own = unknowns.take(self.own.unknowns[rows], axis=1)[:, :, None]
             met[:, fallible] = met[:, fallible] * np.exp(own) if self.travels else expit(own)
         logits = logit(np.clip((reach * met).sum(axis=2), 1e-300, 1 - 1e-12))
-        failure, fall, flooded = self.faults.draw(self.shown, logits, generator)
+        failure, fall, flooded = self.faults.draw(self.shown, self.season[self.shown], logits, generator)
         fall *= fallible[:, None]
 
-        # A flood is no deeper than the least fall among its stratum's trials.
-        strata, firsts = np.unique(shown.trapping.releases.position, return_index=True)
-        if len(strata):
-            depth = np.minimum.reduceat(fall, firsts, axis=1).clip(0)
-            depth *= np.logical_or.reduceat(flooded, firsts, axis=1)
-            _lower(p, strata, np.exp(depth))
+        if len(self.shown):
+            _lower(p, *_in_floods(shown.trapping, fall, flooded))
         shown_strata = np.flatnonzero(np.isin(self.trapping.season_of, self.reported))
         for number, spell in self.shown_spells.items():
             depth = self.spell_falls[number].at(unknowns)
@@ -233,6 +230,20 @@ class Recaptures:
             "trial_failure": (failure * fallible[:, None]).astype(np.float32),
             "trial_chance": expit(logits - fall).astype(np.float32),
         }
+
+
+def _in_floods(trapping: Trapping, fall: Floats, flooded: Mask) -> tuple[Integers, Floats]:
+    """The strata with trials, and how many times more fish their catch stands for.
+
+    A flood is no deeper than the least fall on its day. A stratum's days of release count alike.
+    """
+    position, day = trapping.releases.position, trapping.release_days[0]
+    order = np.lexsort((day, position))
+    days = np.flatnonzero((np.diff(position[order], prepend=-1) > 0) | (np.diff(day[order], prepend=0) > 0))
+    depth = np.minimum.reduceat(fall.take(order, axis=1), days, axis=1).clip(0)
+    depth *= np.logical_or.reduceat(flooded.take(order, axis=1), days, axis=1)
+    strata, firsts, counts = np.unique(position[order][days], return_index=True, return_counts=True)
+    return strata, np.add.reduceat(np.exp(depth), firsts, axis=1) / counts[:, None]
 
 
 def _lower(p: Floats, strata: Integers, times: Floats) -> None:

@@ -47,7 +47,7 @@ def find_spells(trapping: Trapping, tables: Floats, reach: Floats, kinds: Intege
 
     Trials are compared only with those of their own season and kind, such as wild or hatchery.
     """
-    starts, ends = _days_of_trials(trapping)
+    starts, ends = trapping.release_days
     season = trapping.season_of[trapping.releases.position]
     spells = []
     for number, kind in np.unique([season[reach > 0], kinds[reach > 0]], axis=1).T:
@@ -82,18 +82,6 @@ def spell_warnings(trapping: Trapping, spells: list[Spell]) -> Iterator[str]:
         remedy("Check the field record, and if those trials went wrong, leave them out", drop_marks=None),
         strata=labels_of(trapping, where),
     )
-
-
-def _days_of_trials(trapping: Trapping) -> tuple[Floats, Floats]:
-    """When each trial starts and ends. One with no date takes its whole stratum."""
-    position = trapping.releases.position
-    starts, ends = trapping.opening[position], trapping.closing[position]
-    for trial, when in enumerate(trapping.releases.dates):
-        if when and trapping.dated:
-            day = trapping.seasons[trapping.season_of[position[trial]]].axis.day_of(when)
-            if starts[trial] <= day < ends[trial]:
-                starts[trial], ends[trial] = day, day + 1
-    return starts, ends
 
 
 def _candidates(starts: Floats, ends: Floats) -> tuple[Integers, Integers]:
