@@ -9,18 +9,12 @@ from recapture.logs.conditions import holds_counts
 from recapture.logs.hauls import Hauls
 from recapture.logs.inquiry import key_for
 from recapture.logs.kinds import is_harmless, is_of_visit, kind_of
-from recapture.logs.operation import Operation
+from recapture.logs.operation import Operation, choices_of
 from recapture.logs.remarks import is_remarks, saying
 from recapture.logs.rows import Mask
 from recapture.season.table.vocabulary import NOT_FISHING
 
-_CHOICES = {
-    "fished": "Count them as usual",
-    "off": "Count those nights as not fished, and set any catch aside",
-    "lost": "Take them as fished, but their catch as not counted",
-    "half": "Count them as fished for half the time",
-    "half-cone": "Count them as fished with half the gear",
-}
+_CHOICES = choices_of(["fished", "off", "lost", "half", "half-cone"])
 _TELLING_SHARE = 0.01  # of the fish
 
 Flag = tuple[str, Mask, str]  # its name in the question's key, its rows, and the problem

@@ -164,7 +164,7 @@ class Operation:
         is_minor: bool = False,
     ) -> None:
         log = self.log
-        choices = {meaning: _MEANINGS[meaning] for meaning in meanings}
+        choices = choices_of(meanings)
         own = log.imported(rows)
         place = log.place(own if own.any() else rows, name)
         asked = ("visit_code", key_for(log.name, name, code), problem, place, choices)
@@ -182,7 +182,7 @@ class Operation:
         if not rows.any():
             return
         others = ["fished", "off", "half"] if meaning in ("fished", "off", "half") else ["fished"]
-        choices = {word: _MEANINGS[word] for word in dict.fromkeys([meaning, *others])}
+        choices = choices_of([meaning, *others])
         if unless_caught:
             choices["off"] = "Count them as not fished"
         written = log.codes(name)[int(rows.argmax())]
@@ -202,6 +202,11 @@ class Operation:
         self.says[meaning] |= rows
         if meaning == "off":
             self.log.set_aside(rows, f"not fished: {name} is {shown_code(code)}")
+
+
+def choices_of(meanings: Iterable[str]) -> dict[str, str]:
+    """What the user may say of some visits."""
+    return {meaning: _MEANINGS[meaning] for meaning in meanings}
 
 
 def _odd_hours(hours: Floats, usual: float) -> Floats:

@@ -19,6 +19,7 @@ from recapture.season.table.vocabulary import DEAD, EXCLUDED, INCLUDED, NOT_FISH
 from recapture.tables.content import NO, YES, is_surroundings
 
 _CHOICES = {"aside": "Set those trials aside", "use": "Use those trials"}
+_UNSETTLED = "left out until a question is answered"
 _FEW_VALUES = 12
 _SAME_RATE = 2  # Places whose rates of recapture differ by less are taken to serve one trap.
 _SAME_FISH = 1.5  # the same, for fish of two origins
@@ -118,7 +119,8 @@ def _ask_which_species(log: Log, name: str, codes: list[str]) -> None:
         _ask_which(log, name, codes, f"This log mixes {listed(map(repr, codes), 12)}.")
 
 
-def _ask_which(log: Log, name: str, codes: list[str], problem: str) -> None:
+def _ask_which(log: Log, name: str, codes: list[str], problem: str) -> bool:
+    """True once the user has said to use them all."""
     log.heeded.add(name)
     log.inquiry.ask(
         "which_trials",
@@ -133,6 +135,7 @@ def _ask_which(log: Log, name: str, codes: list[str], problem: str) -> None:
             for code in codes[:_FEW_VALUES]
         ],
     )
+    return key_for(log.name, name) not in log.inquiry.questions
 
 
 def weigh_by_recaptures(
@@ -148,9 +151,10 @@ def weigh_by_recaptures(
             continue
         codes = list(log.tally(name, in_use, recaptured + marked * 1e-9))
         if is_one_of(RELEASE_PLACE, name):
-            _weigh_places(log, name, [code for code in codes if code], marked, recaptured)
+            doubted = _weigh_places(log, name, [code for code in codes if code], marked, recaptured)
+            drop(log.holds(name, *doubted), _UNSETTLED)
         elif kind_of(log, name) == "origin":
-            _weigh_origins(log, name, codes, marked, recaptured)
+            drop(log.holds(name, *_weigh_origins(log, name, codes, marked, recaptured)), _UNSETTLED)
         elif is_remarks(name) or not is_surroundings(name):
             is_flag = log.shape(name) == "yes_no" and speaks_of("efficiency|trial", name)
             is_of_fish = speaks_of(f"{_OF_THE_FISH}|{words.BOOKKEEPING}|recap\\w*", name)
@@ -182,29 +186,30 @@ def _rates(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Fl
     return rates.min() / rates.max() if rates.any() else 0.0, listed(each, 12)
 
 
-def _weigh_places(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> None:
+def _weigh_places(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> list[str]:
+    """This and the next give the codes that the first answer to their question would leave out."""
     if len(codes) < 2:
-        return
+        return []
     ratio, each = _rates(log, name, codes, marked, recaptured)
     if ratio > 1 / _SAME_RATE:
         log.heeded.add(name)
         log.inquiry.decide("which_trials", f"Releases at {each} are all used.", log.place(column=name))
-    else:
-        _ask_which(log, name, codes, f"Fish were released at {each}.")
+        return []
+    return [] if _ask_which(log, name, codes, f"Fish were released at {each}.") else codes[1:]
 
 
-def _weigh_origins(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> None:
+def _weigh_origins(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> list[str]:
     """Hatchery fish may not be caught as wild ones are."""
     if not words.blank_is_no("origin", codes):  # 'Marked' in the name does not make it a column of marks.
         codes = [code for code in codes if code]
     if len(codes) < 2:
-        return
+        return []
     ratio, each = _rates(log, name, codes, marked, recaptured)
     log.heeded.add(name)
     fewest = min(recaptured[log.holds(name, code)].sum() for code in codes)
     if ratio > 1 / (_SAME_FISH_IF_MANY if fewest >= _MANY_RECAPTURES else _SAME_FISH):
         log.inquiry.decide("which_trials", f"Trials with {each} are all used.", log.place(column=name))
-        return
+        return []
     codes.sort(key=lambda code: not speaks_of(words.HATCHERY, code))
     log.inquiry.ask(
         "which_trials",
@@ -219,6 +224,7 @@ def _weigh_origins(log: Log, name: str, codes: list[str], marked: Floats, recapt
             for code in codes
         ],
     )
+    return codes[:1] if key_for(log.name, name) in log.inquiry.questions else []
 
 
 def origin_column(log: Log) -> str | None:

@@ -123,7 +123,6 @@ def check_counts(trials: Trials) -> None:
     if (back := trials.back).name == "recaptures":
         ask_about_recaptures(back, named_in(back, (each for each in trials.where["recaptures"] if each.log)))
     log = trials.out
-    asked = len(trials.inquiry.questions)
     if log.name == "releases":
         marked, recaptured = np.zeros((2, len(log)))
         for trial in trials.all:
@@ -133,7 +132,7 @@ def check_counts(trials: Trials) -> None:
             trials.drop([trial for trial in trials.all if rows[trial.rows[0]]], reason)
 
         weigh_by_recaptures(log, marked, recaptured, named_in(log, trials.where["releases"]), drop)
-    if not trials.is_beside and asked == len(trials.inquiry.questions):
+    if not trials.is_beside:
         for site in {trial.site for trial in trials.all}:
             _ask_about_silences(trials, [trial for trial in trials.all if trial.site == site])
     if log.name == "releases" and not trials.is_beside and trials.role != "tag":
