@@ -13,7 +13,7 @@ from recapture.logs.log import Log
 from recapture.logs.operation import FEW_VALUES, Operation
 from recapture.logs.vocabulary import visit_meaning
 from recapture.season.table.vocabulary import FISHING, GEAR, speaks_of
-from recapture.tables.content import NO, YES, is_surroundings, words_of
+from recapture.tables.content import NO, YES, is_percentage, is_surroundings, words_of
 from recapture.tables.values import number_readings
 
 _AMOUNTS = {
@@ -47,13 +47,17 @@ def numbers_in(log: Log, name: str) -> Floats:
 
 
 def unit_in(name: str) -> str | None:
-    if speaks_of("minutes|mins", name):
+    if is_percentage(name):
+        return None
+    if speaks_of("minutes|mins|min$", name):
         unit = "minutes"
-    elif speaks_of("hours?|hrs?|h|duration|soak|downtime", name):
+    elif speaks_of("hours?|hrs?|h", name):
         unit = "hours"
-    elif speaks_of("nights|days", name):
+    elif speaks_of("nights|days|(duration|time|fished|effort) d$", name):
         unit = "nights"
-    elif speaks_of("time", name) and speaks_of("fished|fishing|total|run|lost|down", name):
+    elif speaks_of("duration|soak|downtime", name) or (
+        speaks_of("time", name) and speaks_of("fished|fishing|total|run|lost|down", name)
+    ):
         unit = "hours"
     else:
         return None
@@ -74,7 +78,7 @@ def _plain_amount(name: str, shape: str, values: Floats) -> str | None:
         return "gear"
     if _is_share(shape, values) and is_of_fishing:
         return "time"
-    if speaks_of("traps|cones", name) and values.max() <= FEW_VALUES and shape == "whole":
+    if speaks_of("traps|cones|rsts|nets|wheels", name) and values.max() <= FEW_VALUES and shape == "whole":
         return "gear"
     return None
 
@@ -153,7 +157,7 @@ def read_amount(operation: Operation, name: str) -> bool:
     log = operation.log
     shape = log.shape(name)
     unit = unit_in(name)
-    if unit is None and shape == "times":
+    if unit is None and shape == "times" and not speaks_of("effort|fished", name):
         stops = operation.fishing & ~log.holds(name, "")
         if speaks_of(words.STOPPED, name) and 0 < stops.sum() < operation.fishing.sum() / 2:
             problem = f"The trap seems to have stopped before {operation.log.how_many(stops, 'visit')}."

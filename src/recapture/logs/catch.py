@@ -9,27 +9,25 @@ import numpy as np
 from recapture.errors import InputError
 from recapture.grammar import number_of
 from recapture.logs import vocabulary as words
-from recapture.logs.columns import roles_in
+from recapture.logs.clock import ask_about_starts
 from recapture.logs.conditions import FAILS, UNKNOWN, Condition, Verdicts, keep, named_in
 from recapture.logs.counts import ask_about_odd_counts, weigh_other_counts
-from recapture.logs.dates import ask_about_starts, check_strays, within
+from recapture.logs.dates import check_strays, within
 from recapture.logs.flagged import heed_flags
 from recapture.logs.groups import classes_by_length, classes_in, grouping_columns
 from recapture.logs.hauls import OUTSIDE, Hauls
-from recapture.logs.kinds import Events, ask_which_fish, fish_events, is_of_visit, kind_of
+from recapture.logs.implied_visits import visits_in
+from recapture.logs.kinds import Events, ask_which_fish, fish_events, kind_of
 from recapture.logs.log import Log
 from recapture.logs.operation import Operation
-from recapture.logs.places import place_of
 from recapture.logs.remarks import is_remarks, noted_dead
 from recapture.logs.repeats import drop_repeated_fish, drop_repeated_visits
-from recapture.logs.rows import combined, first_rows
 from recapture.logs.sharing import Sharing
 from recapture.logs.shorthand import undo_running_totals
 from recapture.logs.silences import ask_about_silences, ask_about_silent_traps
 from recapture.logs.totals import drop_totals
 from recapture.logs.visit_columns import read_operation
 from recapture.logs.visits import Span, Timekeeper, Visit
-from recapture.season.table.vocabulary import DEAD, speaks_of
 
 Fish = dict[str, dict[tuple[str, date], float]]  # by group, and then by site and night
 
@@ -136,41 +134,12 @@ def _read_visits(logs: dict[str, Log], where: dict[str, list[Condition]], span: 
         visits = logs["visits"]
         drop_repeated_visits(visits)
     else:
-        visits = _visits_in(catch, where)
+        visits = visits_in(catch, where)
     hauls = Hauls(catch, visits, visits.used.copy(), span)
     visits.fish = hauls.fish()[hauls.of_visit]
     check_strays(visits, span)
-    if "visits" in logs:
-        ask_about_starts(visits)
+    ask_about_starts(visits)
     return hauls
-
-
-def _visits_in(catch: Log, where: dict[str, list[Condition]]) -> Log:
-    """The first row of each visit stands for it, with the columns in which a visit's rows all agree."""
-    visits = catch.view("visits")
-    keys = [catch.days(), place_of(catch, "site").codes, place_of(catch, "trap").codes, catch.used]
-    visit = combined(*keys)
-    later = np.ones(len(catch), dtype=bool)
-    later[first_rows(visit)] = False
-    visits.set_aside(later, "")
-    timing = roles_in("visits", catch.sheets[0], {"date": "none"}, catch.inquiry)
-    visits.roles |= {role: name for role, name in timing.items() if name in catch.others}
-    for name in catch.others:
-        is_of_fish = speaks_of(f"{words.TRAITS}|{DEAD}|{words.MARKS}", name) and not speaks_of("trap", name)
-        if name in visits.roles.values():
-            continue
-        if (
-            is_of_fish
-            or name in catch.heeded
-            or kind_of(catch, name)
-            or not is_of_visit(catch, name, catch.used, visit)
-        ):
-            visits.roles[f"fish {name}"] = name
-    of_trap = {*visits.others, *(visits.roles.get(role) for role in ("hours", "set_date"))}
-    where["visits"] = [condition for condition in where["catch"] if condition.column_in(catch) in of_trap]
-    where["catch"] = [condition for condition in where["catch"] if condition not in where["visits"]]
-    visits.name = "catch"
-    return visits
 
 
 def _timed(

@@ -5,11 +5,11 @@ import re
 from recapture.errors import unknown
 from recapture.grammar import listed
 from recapture.logs.inquiry import Inquiry, key_for
-from recapture.logs.roles import ANY_WILL_DO, ROLES
+from recapture.logs.roles import ANY_WILL_DO, COUNTS, ROLES
 from recapture.notices import Place, Setting, remedy
 from recapture.options.importing import ImportOptions
 from recapture.season.table.vocabulary import speaks_of
-from recapture.tables.content import Shape, shape_of
+from recapture.tables.content import Shape, is_percentage, shape_of
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import Broken, as_text, is_missing, key_of
 
@@ -52,16 +52,26 @@ def roles_in(log: str, sheet: Sheet, named: dict[str, str], inquiry: Inquiry) ->
         if role in found or named.get(role, "?").casefold() in ("", "none"):
             continue
         free = [name for name in sheet.columns if name not in found.values()]
-        if role in ("count", "marked", "recaptured"):  # 'Fish' may hold species, and 'Marked' ticks.
-            free = [name for name in free if key_of(name) == role or _holds_numbers(sheet, name)]
         fitting = ([name for name in free if re.fullmatch(pattern, key_of(name))] for pattern in patterns)
-        names = next(filter(None, fitting), [])
-        exact = [name for name in names or free if key_of(name) == key_of(role)]
+        names = next(filter(None, (_suited(sheet, each, role, found) for each in fitting)), [])
+        exact = _suited(sheet, [name for name in names or free if key_of(name) == key_of(role)], role, found)
         if names := exact or names:
             found[role] = names[0] if role in ANY_WILL_DO else _choose(log, sheet, role, names, inquiry)
     if log != "length_at_date":
         _find_dates(log, sheet, found, named, inquiry)
     return found
+
+
+def _suited(sheet: Sheet, names: list[str], role: str, found: dict[str, str]) -> list[str]:
+    """Of the columns whose names fit a role, those that could hold it."""
+    if role in (*COUNTS, "hours"):
+        names = [name for name in names if not is_percentage(name)]
+    if role in COUNTS:  # 'Fish' may hold species, and 'Marked' ticks.
+        return [name for name in names if key_of(name) == role or _holds_numbers(sheet, name)]
+    if role in ("time", "set_time"):  # 'End time' may hold the date too, and 'Sample time' a duration.
+        unsuited = ("hours",) if "date" in found else ("hours", "dates")
+        return [name for name in names if shape_in(sheet, name) not in unsuited]
+    return names
 
 
 def _holds_numbers(sheet: Sheet, name: str) -> bool:
@@ -85,15 +95,19 @@ def _choose(log: str, sheet: Sheet, role: str, names: list[str], inquiry: Inquir
 def _find_dates(
     log: str, sheet: Sheet, found: dict[str, str], named: dict[str, str], inquiry: Inquiry
 ) -> None:
-    if "date" in found or "date" in named:
+    if "date" in found or ("date" in named and log != "visits"):
         return
     dated = [
         name for name in sheet.columns if name not in found.values() and shape_in(sheet, name) == "dates"
     ]
     starts = [name for name in dated if speaks_of("start|begin|from|set", name)]
-    if log == "visits" and len(dated) == 2 and len(starts) == 1 and "set_date" not in {*found, *named}:
-        found["set_date"] = starts[0]
-        dated.remove(starts[0])
+    ends = [name for name in dated if speaks_of("end|stop|check|checked", name) and name not in starts]
+    if log in ("catch", "visits") and len(starts) == 1 and (len(dated) == 2 or len(ends) == 1):
+        if log == "visits" and "set_date" not in {*found, *named}:
+            found["set_date"] = starts[0]
+        dated = ends or [name for name in dated if name not in starts]
+    if "date" in named:
+        return
     if dated:
         found["date"] = _choose(log, sheet, "date", dated, inquiry)
         inquiry.decide("column", "It is taken for the date.", Place(sheet.source, column=found["date"]))

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import date
-from itertools import permutations
 
 import numpy as np
 
@@ -12,13 +11,8 @@ from recapture.logs.log import Log
 from recapture.logs.places import place_of
 from recapture.logs.rows import Mask, combined
 from recapture.logs.visits import Span
-from recapture.notices import Remedy, Setting, remedy
-from recapture.season.table.vocabulary import speaks_of
-from recapture.tables.content import is_surroundings
+from recapture.notices import remedy
 
-_NOT_STARTS = (
-    r"week|month|season|hours|hrs|duration|soak|fished|arriv\w*|depart\w*|process\w*|updated|created"
-)
 _STRAY_DAYS = 60
 _FEWEST_DAYS = 5  # below which no visit can be told from the rest as a stray
 _MOST_SLIPS = 5  # past which a log is simply not kept in order
@@ -53,36 +47,6 @@ def require_dates(log: Log) -> None:
             log.give_dates(name, moments[dated_row])
             undated = log.used & np.isnat(log.days())
     log.set_aside(undated, "has no date")
-
-
-def ask_about_starts(log: Log) -> None:
-    """A second column of dates, or a pair of times, may say when the trap was set."""
-    if log.roles.keys() & {"hours", "set_date", "set_time"} or log.named.keys() & {"set_date", "set_time"}:
-        return
-    names = [name for name in log.others if not is_surroundings(name) and not speaks_of(_NOT_STARTS, name)]
-    answers = [
-        remedy(f"It was set at '{name}'", column=f"visits.set_date={name}")
-        for name in names
-        if log.shape(name) == "dates" and _comes_before(log, name)
-    ]
-    times = [name for name in [*names, log.roles.get("time")] if name and log.shape(name) == "times"]
-    for start, end in permutations(times[:3], 2):
-        settings = (Setting("column", f"visits.set_time={start}"), Setting("column", f"visits.time={end}"))
-        answers.append(Remedy(f"It fished from '{start}' to '{end}'", settings))
-    if answers:
-        answers.append(remedy("No column says so", column="visits.set_date=none"))
-        problem = "Does this log say when the trap was set?"
-        log.inquiry.ask(
-            "effort_column", "set", problem, log.place(), {}, fish=log.fish_in(log.used), others=answers
-        )
-
-
-def _comes_before(log: Log, name: str) -> bool:
-    trial = log.view(log.name)
-    trial.roles["set_date"] = name
-    ahead = (log.moments("date") - trial.moments("set_date"))[log.used] / np.timedelta64(1, "D")
-    log.heeded.discard(name)
-    return bool(np.mean((ahead > 0) & (ahead <= _STRAY_DAYS)) > 0.5)
 
 
 def check_strays(log: Log, span: Span) -> None:

@@ -54,6 +54,7 @@ def _flags(hauls: Hauls, name: str, untold: Mask) -> Iterator[Flag]:
     else:
         meanings = ("off", "lost", "half-cone", "stopped")
         odd = [code for code in tally if words.visit_meaning(name, code) in meanings]
+        odd += [code for code in tally if words.is_one_of(words.FILLED_IN, code) and len(tally) > 1]
     for code in odd if odd and is_of_visit(log, name, log.used, hauls.of_catch) else ():
         if (rows := untold & log.holds(name, code)).any():
             yield code, rows, f"Whole visits have '{code or 'NA'}' here."

@@ -159,7 +159,8 @@ def _check_options(options: ImportOptions, given: Collection[str]) -> None:
         *dict(options.header_row),
         *(ours.partition(".")[0] for ours, _ in options.column),
     ]
-    for name in (name for name in named if name not in given):
+    implied = {"visits"} if options.visits_from_catch else set()
+    for name in (name for name in named if name not in {*given, *implied}):
         advice = unknown("log called", name, sorted(given)).problem + " Name the log first, as in "
         raise InputError(
             advice + Setting("column", "catch.count=Qty") + " or " + Setting("sheet", "catch=Fish") + "."

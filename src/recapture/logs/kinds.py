@@ -22,7 +22,6 @@ _MOST_SPECIES = 500
 _FEW_NUMBERS = 8  # so few that they may be codes
 _TELLING_SHARE = 0.02  # of the fish
 _STAGES = r"fry|parr|smolts?|yearling|subyearling|yoy|alevin|juvenile|fall|spring|winter|summer|male|female"
-_TIMES_OF_DAY = r"day|night|am|pm|morning|evening"
 _ADULTS = r"adults?|kelts?|jacks?|spawners?|precocial|precocious"
 _OF_THE_BLANKS = {"count": "all of", "share": "their share of", "aside": "none of"}
 _CAMP_NO_RELEASE = ("", "0", "255")
@@ -215,7 +214,7 @@ def _may_be_a_kind(log: Log, name: str, rows: Mask, visit: Numbers) -> bool:
     if not (is_coded or shape in ("codes", "yes_no")):
         return False
     values = [code for code in log.codes(name).categories if code]
-    if 2 * sum(speaks_of(f"{_STAGES}|{_TIMES_OF_DAY}", code) for code in values) > len(values):
+    if 2 * sum(speaks_of(f"{_STAGES}|{words.TIMES_OF_DAY}", code) for code in values) > len(values):
         return False
     return not is_of_visit(log, name, rows, visit) or _comes_in_spells(log, name, rows, visit)
 

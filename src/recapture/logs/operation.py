@@ -23,6 +23,7 @@ _MEANINGS = {
     "service": "Take them as visits that did not empty the trap",
 }
 _LONGEST_DAY = 40  # hours between checks on two days in a row
+_ABOUT_ONE = 1.1
 _PART_DAY = 18  # hours
 _CUT_SHORT = 0.85  # of the usual hours
 
@@ -106,6 +107,23 @@ class Operation:
             self.hours = self.hours / traps
         else:
             self.hours = np.full(len(self.log), np.nan)
+
+    def ask_about_fractions(self) -> None:
+        """A spreadsheet holds 23:30 hours as 0.98, and may save it so."""
+        timed = self.fishing & (self.hours > 0)
+        if timed.sum() < 3 or np.median(self.hours[timed]) > _ABOUT_ONE:
+            return
+        if timed.sum() > 2 * len(set(self.days[timed])):  # Many short sets a day are plausible.
+            return
+        choice = self.log.inquiry.ask(
+            "effort_column",
+            key_for(self.log.name, "few hours"),
+            f"The trap usually fished {np.median(self.hours[timed]):.2g} hours a day.",
+            self.log.place(column=self.log.roles.get("hours")),
+            {"days": "Take these numbers as days", "hours": "Take them as hours"},
+        )
+        if choice == "days":
+            self.hours = self.hours * 24
 
     def ask_about_blank_hours(self) -> None:
         """Where a trap fishes part of each day, a visit with no hours is hardly of a whole one."""

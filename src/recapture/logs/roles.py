@@ -8,7 +8,7 @@ _SOME = r"(total|number|num|no|n|fish|marks)?"
 _RECAPTURED = rf"{_SOME}(recaptured|recaptures|recaps?|recovered|recoveries)|m2"
 _COUNT = (
     r"count|n|number|catch|caught|quantity|qty|fish|total|tally|(number|num|no|n)(of)?fish"
-    r"|(number|num|no|total|fish|daily)(caught|captured|count|catch)"
+    r"|(number|num|no|total|fish|daily)(caught|captured|count|catch)|(number|num|no|n)(of)?fish(caught|captured)"
 )
 _TAG = r"(pit)?tag(code|id|number|no)?|pit(code|id)?"
 _BATCH = r"(batch|trial)(id|code|number|no)?|release(id|code|group|number|no)"
@@ -37,9 +37,12 @@ ROLES: dict[str, dict[str, tuple[str, ...]]] = {
         "date": (_DATE, _END_DATE),
         "hours": (r"hours(fished)?|(fished|fishing|effort)hours|hrs(fished)?",),
         "set_date": (r"(trap|sample)?(set|start|deploy|deployment)date(time)?|date(time)?(set|deployed)",),
-        "time": (r"(end|stop|check|pull|lift)time|time(checked|pulled|out|end)", "time"),
-        "set_time": (r"(set|start)time|time(set|in|start)",),
-        "reset": (r"visittime2",),
+        "time": (
+            r"(trap|sample)?(end|stop|check|pull|lift)time|time(checked|pulled|out|end)",
+            r"(sample|visit)?time",
+        ),
+        "set_time": (r"(trap|sample)?(set|start|deploy)time|time(set|in|start|deployed)",),
+        "reset": (r"visittime2|(trap)?visittimerestart",),
         "visit": _VISIT,
         **_PLACES,
     },
@@ -80,5 +83,6 @@ ROLES: dict[str, dict[str, tuple[str, ...]]] = {
     },
 }
 
+COUNTS = ("count", "marked", "recaptured")
 # Where several columns fit one of these roles, the first will do.
 ANY_WILL_DO = frozenset({"length", "site", "trap", "visit", "time", "mark"})

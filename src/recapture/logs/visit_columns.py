@@ -36,6 +36,7 @@ def read_operation(log: Log, fish: Floats, settled: set[str]) -> Operation:
         if name not in settled:
             _weigh(operation, name)
     operation.ask_about_summed_hours()
+    operation.ask_about_fractions()
     operation.ask_about_blank_hours()
     halved = operation.says["half"]
     operation.share[halved & ~operation.allows_for_loss(halved)] = 0.5
@@ -149,7 +150,7 @@ def _read_codes(operation: Operation, name: str) -> bool:
     meanings = {code: visit_meaning(name, code) for code in operation.log.tally(name) if code}
     if not any(meanings.values()) or operation.log.shape(name) == "text":
         is_status = speaks_of(words.STATUS, name) and not speaks_of("location|position|name|id", name)
-        is_status |= any(speaks_of(words.OF_FISHING_POWER, code) for code in meanings)
+        is_status |= any(speaks_of(f"{words.OF_FISHING_POWER}|{words.FILLED_IN}", code) for code in meanings)
         return is_status and operation.log.shape(name) == "codes" and operation.ask_about_values(name)
     operation.log.heeded.add(name)
     for code, meaning in meanings.items():

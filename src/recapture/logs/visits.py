@@ -6,7 +6,9 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 
+from recapture.arrays import Floats
 from recapture.grammar import listed, number_of
+from recapture.logs.clock import times_of_day
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
 from recapture.logs.operation import Operation
@@ -58,9 +60,12 @@ class Timekeeper:
         self.span = span
         says = operation.says
         self.tells_when_set = bool(says["set"].any() or says["continued"].any())
-        self._set_on = self._moments("set_date", "set_time")
+        self._is_by_clock = operation.fishing & np.isnan(operation.hours)
         has_start = self.tells_when_set or "set_time" in log.roles or "set_date" in log.roles
-        self._checked = self._moments("date", "time" if has_start else "")
+        no_times = np.full(len(log), np.nan)
+        sets, checks = times_of_day(log, self._is_by_clock) if has_start else (no_times, no_times)
+        self._set_on = self._moments("set_date", sets)
+        self._checked = self._moments("date", checks)
         self._reset = log.moments("reset").tolist()
         self._after_gaps: list[Visit] = []
         self._unbelieved: list[Visit] = []
@@ -70,22 +75,19 @@ class Timekeeper:
         self._ask_about_overlaps()
         self._report_gaps()
 
-    def _moments(self, date_role: str, time_role: str) -> list[datetime | None]:
+    def _moments(self, role: str, clock: Floats) -> list[datetime | None]:
         log = self.log
-        moments = log.moments(date_role)
-        if time_role in log.roles and log.shape(log.roles[time_role]) != "empty":
-            days = log.days(date_role if date_role in log.roles else "date")
-            clock = log.clock(log.roles[time_role])
-            timed = days + (np.nan_to_num(clock) * 3600).round().astype("timedelta64[s]")
-            # A midnight that was written down must not pass for a date with no time.
-            moments = np.where(np.isnan(clock), moments, timed + (clock % 24 == 0) * _INSTANT)
+        days = log.days(role if role in log.roles else "date")
+        timed = days + (np.nan_to_num(clock) * 3600).round().astype("timedelta64[s]")
+        # A midnight that was written down must not pass for a date with no time.
+        moments = np.where(np.isnan(clock), log.moments(role), timed + (clock % 24 == 0) * _INSTANT)
         found: list[datetime | None] = moments.tolist()
         return found
 
     def _date_sets(self) -> None:
         """A time with no date is the last before the check. But 8:00 to 9:00 may be 25 hours."""
         log = self.log
-        is_by_clock = self.operation.fishing & np.isnan(self.operation.hours)
+        is_by_clock = self._is_by_clock
         days = {}
         for row, (set_on, checked) in enumerate(zip(self._set_on, self._checked, strict=True)):
             if set_on and checked:
@@ -96,6 +98,10 @@ class Timekeeper:
         limit = 2 * _SHORT_SET if is_all_day else _SHORT_SET
         traps = combined(log.days(), *(place_of(log, role).codes for role in ("site", "trap")))
         is_alone = np.bincount(traps, is_by_clock)[traps] == 1
+        for row in self._set_at_last_check(days) if is_all_day else ():
+            if is_alone[row] and days[row] >= limit and (set_on := self._set_on[row]):
+                self._set_on[row] = set_on - _DAY
+                days[row] += 1
         if not (short := [row for row, length in days.items() if length < limit and is_alone[row]]):
             return
         choice = log.inquiry.ask(
@@ -110,6 +116,15 @@ class Timekeeper:
         for row in short if choice == "overnight" else ():
             if set_on := self._set_on[row]:
                 self._set_on[row] = set_on - _DAY
+
+    def _set_at_last_check(self, days: dict[int, float]) -> list[int]:
+        """The sets that seem to be of the day of their check, but at the very time of yesterday's."""
+        checks = set(self._checked)
+        return [
+            row
+            for row, length in days.items()
+            if (set_on := self._set_on[row]) and length < 0.5 and set_on - _DAY in checks
+        ]
 
     def _ask_about_overlaps(self) -> None:
         """One trap cannot fish most of a day twice over."""

@@ -41,7 +41,9 @@ FISH_NAMES = (
     r"|sculpin|dace|eel|shad|herring|alewife|bass|pike|perch|minnow|stickleback|whitefish|grayling|sturgeon"
     r"|laks|lax|ørret|oring|saumon|truite|oncorhynchus|salmo|chn|chk|sth|sthd|rbt"
 )
+TIMES_OF_DAY = r"day|night|am|pm|morning|evening"
 HATCHERY = r"hatchery|hatch|h|hor|ad|ad clip|ad clipped|adclip|clipped|cwt|stocked"
+_CLIPS = r"[ul]c|[lr][vp]|(upper|lower|top|bottom) caudal( clip)?|(left|right) (ventral|pelvic|pectoral)"
 TOTAL = r"((daily|day|grand|sub) ?)?totals?( catch| fish)?|all( fish| stages| species| runs)?"
 SOUND = r"valid|ok|good|included?|accepted|complete|completed|use"
 PULLED = r"pulled|raised|lifted|removed|trap (out|off|down)|shut down|out of (service|the water)"
@@ -57,12 +59,13 @@ NOT_COUNTED = (
     r"|interpolated|imputed|estimated from"
 )
 OF_FISHING_POWER = r"^(half|partial|part|reduced)$"
+FILLED_IN = r"^(estimated?|est|interpolated|imputed|infilled|extrapolated|modell?ed)$"
 SPOILED = r"(below|downstream of) (the )?trap|escaped|trap (was )?(pulled|raised|out|off|down)"
 
 # What a row of a fish log is, in Idaho's codes: caught, caught and marked for a trial, or recaptured.
 _EVENTS = {
-    "caught": r"c|cap|captured?|caught|new|maiden|td|nt[tdrs]",
-    "marked": r"m|mark|tu",
+    "caught": r"c|cap|captured?|caught|new|maiden|td|nt[tdrs]|released? (downstream|below( trap)?)",
+    "marked": r"m|mark|tu|((marked|tagged) (and )?)?released? (upstream|above( trap)?)",
     "recaptured": r"rc|r|re rc|recap|recaptured?",
 }
 
@@ -107,6 +110,8 @@ def fish_event(value: str) -> str | None:
 def blank_is_no(column: str, values: Iterable[str]) -> bool:
     """As it is in a column of ticks, or of marks or clips with no word for a fish that has none."""
     written = set(values) - {""}
-    if written <= YES or all(is_one_of(f"{HATCHERY}|rc|recap|recaptured?", value) for value in written):
+    if written <= YES or all(
+        is_one_of(f"{HATCHERY}|{_CLIPS}|rc|recap|recaptured?", value) for value in written
+    ):
         return True
     return speaks_of(MARKS, column) and not NOT_MARKED & written

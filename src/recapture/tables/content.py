@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Literal
 
-from recapture.tables.values import date_readings, number_readings
+from recapture.tables.values import HOURS_AND_MINUTES, date_readings, number_readings
 
 Shape = Literal["empty", "yes_no", "shares", "hours", "whole", "numbers", "dates", "times", "codes", "text"]
 
@@ -40,6 +40,10 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", folded(spaced)))
 
 
+def is_percentage(name: str) -> bool:
+    return "%" in name or bool({"percent", "percentage", "pct"} & set(words_of(name).split()))
+
+
 def is_surroundings(name: str) -> bool:
     """Whether a name speaks of the weather, the water, the crew or their remarks."""
     return bool(_SURROUNDINGS.search(words_of(name)))
@@ -58,7 +62,7 @@ def shape_of(rows_with: Mapping[str, int]) -> Shape:
     sample = [folded(value) for value in list(rows_with)[:_SAMPLE]]
     if set(sample) <= YES | NO:
         return "yes_no"
-    if all(_CLOCK.fullmatch(value) for value in sample):
+    if all(_CLOCK.fullmatch(value) or HOURS_AND_MINUTES.fullmatch(value) for value in sample):
         return "times"
     readings = [number_readings(value) for value in sample]
     if all(readings):

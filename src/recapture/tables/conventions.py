@@ -23,6 +23,8 @@ from recapture.tables.values import (
 Value = TypeVar("Value")
 
 _FROM_1900_TO_1904 = timedelta(days=1462)
+_TYPED_DATE = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
+_FEWEST_SWAPPED = 3
 _EVIDENCE_PER_COLUMN = 5_000
 _WANTED = {
     "date": "a date. Write it with its year, as in 2024-03-31",
@@ -92,6 +94,10 @@ class Conventions:
             raise Unreadable(cell, "ambiguous_date", f"'{cell}' could be more than one date.", choices)
 
         days = _read(cells, date_readings, self._options.date_order, settle, "date")
+        if swapped := _swapped_by_spreadsheet(days):
+            if not self._options.date_order:
+                raise _swapped(days, swapped)
+            days |= swapped
         if self._grid.counts_from_1904:
             days |= {cell: day + _FROM_1900_TO_1904 for cell, day in days.items() if is_serial(cell)}
         return days
@@ -128,6 +134,36 @@ def _read(
         else:
             values[cell] = settle(cell, found, common or set(found))
     return values
+
+
+def _swapped_by_spreadsheet(days: Mapping[Cell, date]) -> dict[Cell, date]:
+    """The true dates, where a spreadsheet misread 04/03, and left 25/03 as text since it could not."""
+    typed = [day for cell, day in days.items() if _TYPED_DATE.match(as_text(cell))]
+    taken = {cell: day for cell, day in days.items() if not _TYPED_DATE.match(as_text(cell))}
+    if min(len(typed), len(taken)) < _FEWEST_SWAPPED:
+        return {}
+    if any(day.day <= 12 for day in typed) or any(day.day > 12 for day in taken.values()):
+        return {}
+    swapped = {cell: date(day.year, day.day, day.month) for cell, day in taken.items()}
+    months = {(day.year, day.month) for day in typed}
+
+    def strays(dates: Iterable[date]) -> int:
+        return len({(day.year, day.month) for day in dates} - months)
+
+    return swapped if strays(swapped.values()) < strays(taken.values()) else {}
+
+
+def _swapped(days: Mapping[Cell, date], swapped: Mapping[Cell, date]) -> Unreadable:
+    cell = next(cell for cell in swapped if swapped[cell] != days[cell])
+    typed = next(cell for cell in days if cell not in swapped)
+    order = "dmy" if "dmy" in date_readings(typed) else "mdy"
+    problem = (
+        f"A spreadsheet seems to have swapped day and month wherever it could: '{typed}' is text, but this "
+        f"cell became {days[cell]:%d %B %Y}."
+    )
+    return Unreadable(
+        cell, "ambiguous_date", problem, [remedy(f"Read it as {swapped[cell]:%d %B %Y}", date_order=order)]
+    )
 
 
 def _common(readings: Iterable[Mapping[str, object]]) -> set[str]:

@@ -40,6 +40,9 @@ _CLOCK = re.compile(
     r"(\d\d?)(?:[:h]?([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)? ?(?:([ap])\.?m\.?)? ?(?:z|utc|[+-]\d\d:?\d*)?",
     re.IGNORECASE,
 )
+HOURS_AND_MINUTES = re.compile(
+    r"(\d{1,4}(?:\.\d+)?) ?h(?:rs?|ours?)?(?: ?(\d\d?) ?m(?:ins?)?)?", re.IGNORECASE
+)
 _BEFORE_CLOCK = re.compile(r"(?<=\d)(?:[Tt]|,? +)(?=\d\d?:\d\d)")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _YEARS = range(1800, 2200)
@@ -155,7 +158,9 @@ def _ends_with_clock(text: str) -> bool:
 
 
 def duration_hours(cell: Cell) -> float | None:
-    """The hours in '12:30' or '26:30:00'."""
+    """The hours in '12:30', '26:30:00' or '12 h 30 min'."""
+    if worded := HOURS_AND_MINUTES.fullmatch(as_text(cell)):
+        return float(worded[1]) + float(worded[2] or 0) / 60
     if not (found := _DURATION.fullmatch(as_text(cell))):
         return None
     hours, minutes, seconds = map(float, found.groups("0"))
