@@ -206,7 +206,7 @@ def test_a_date_in_three_columns_and_a_second_count(answered):
         {"Year": 2024, "Month": DAYS.month, "Day": DAYS.day, "count": FISH, "Ovriga": FISH + np.arange(42)}
     )
     caught = [each[0] for each in outcomes(answered, logs() | {"catch": catch})]
-    assert caught == [FISH.sum(), FISH.sum() + catch["Ovriga"].sum()]
+    assert caught == [FISH.sum(), FISH.sum() + catch["Ovriga"].sum(), catch["Ovriga"].sum()]
 
 
 def test_every_column_renamed_takes_one_round(asked, answered):

@@ -20,6 +20,7 @@ from recapture.logs.implied_visits import visits_in
 from recapture.logs.kinds import Events, ask_which_fish, fish_events, kind_of
 from recapture.logs.log import Log
 from recapture.logs.operation import Operation
+from recapture.logs.recaptures_in_catch import lacks_recaptures, noted_as_recaptures
 from recapture.logs.remarks import is_remarks, noted_dead
 from recapture.logs.repeats import drop_repeated_fish, drop_repeated_visits
 from recapture.logs.sharing import Sharing
@@ -62,6 +63,8 @@ def read_catch(logs: dict[str, Log], where: dict[str, list[Condition]], span: Sp
     wanted = np.logical_and.reduce([np.ones(len(catch), dtype=bool), *(v != FAILS for v in tests.values())])
     settled = named_in(catch, tests) | set(grouped)
     events = fish_events(catch, logs.get("releases"), settled)
+    if lacks_recaptures(logs) and not events.recaptured.any():
+        events = Events(events.marked, noted_as_recaptures(catch, logs["releases"]))
     recaptured = events.recaptured
     if np.any(events.marked | recaptured):
         events = _of_trials(logs, events, tests)

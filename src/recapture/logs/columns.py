@@ -1,19 +1,21 @@
 """Which column of a log's file has which role."""
 
 import re
+from collections import defaultdict
 
 from recapture.errors import unknown
 from recapture.grammar import listed
 from recapture.logs.inquiry import Inquiry, key_for
 from recapture.logs.roles import ANY_WILL_DO, COUNTS, ROLES
-from recapture.notices import Place, Setting, remedy
+from recapture.notices import Place, Remedy, Setting, remedy
 from recapture.options.importing import ImportOptions
 from recapture.season.table.vocabulary import speaks_of
-from recapture.tables.content import Shape, is_percentage, shape_of
+from recapture.tables.content import Shape, is_percentage, shape_of, words_of
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import Broken, as_text, is_missing, key_of
 
 _SAMPLE = 200
+_MOST_SUMS = 6
 
 
 def is_known(log: str, title: str) -> bool:
@@ -29,20 +31,35 @@ def shape_in(sheet: Sheet, name: str) -> Shape:
     return shape_of({as_text(cell): int(rows) for cell, rows in filled})
 
 
+def _as_given(log: str, options: ImportOptions) -> dict[str, list[str]]:
+    """The columns for each role. Counts may be the sum of several, joined by |."""
+    given = {ours.partition(".")[2]: yours for ours, yours in options.column if ours.startswith(f"{log}.")}
+    return {role: yours.split("|") if role in COUNTS else [yours] for role, yours in given.items()}
+
+
+def added_by_user(log: str, options: ImportOptions) -> dict[str, list[str]]:
+    """The columns that are added to the one named for a role."""
+    return {role: names[1:] for role, names in _as_given(log, options).items()}
+
+
+def sums_of(log: str, role: str, names: list[str]) -> list[Remedy]:
+    """Answers that add up columns: those that share a word, as 'AM catch' and 'PM catch' do, or all."""
+    by_word: dict[str, list[str]] = defaultdict(list)
+    for name in names:
+        for word in dict.fromkeys(filter(str.isalpha, words_of(name).split())):
+            by_word[word].append(name)
+    groups = dict.fromkeys(tuple(group) for group in [*by_word.values(), names] if len(group) > 1)
+    return [
+        remedy(f"Add up {listed(map(repr, group), 12)}", column=f"{log}.{role}={'|'.join(group)}")
+        for group in list(groups)[:_MOST_SUMS]
+    ]
+
+
 def named_by_user(log: str, options: ImportOptions) -> dict[str, str]:
-    named = {ours.partition(".")[2]: yours for ours, yours in options.column if ours.startswith(f"{log}.")}
+    named = {role: names[0] for role, names in _as_given(log, options).items()}
     for role in named.keys() - ROLES[log].keys():
         raise unknown("column role", f"{log}.{role}", [f"{log}.{known}" for known in ROLES[log]])
     return named
-
-
-def with_whole_dates(log: str, sheet: Sheet) -> Sheet:
-    """A log with columns of year, month and day, and no date, gains one."""
-    parts = [sheet.matches(part) for part in ("year", "month", "day")]
-    if log == "length_at_date" or not all(parts) or any("date" in key_of(name) for name in sheet.columns):
-        return sheet
-    days = zip(*(sheet.labels(names[0]) for names in parts), strict=True)
-    return sheet.with_column("date", (f"{year}-{month}-{day}" if day else None for year, month, day in days))
 
 
 def roles_in(log: str, sheet: Sheet, named: dict[str, str], inquiry: Inquiry) -> dict[str, str]:
@@ -87,7 +104,8 @@ def _choose(log: str, sheet: Sheet, role: str, names: list[str], inquiry: Inquir
             f"{listed(map(repr, names))} could each be the {role.replace('_', ' ')}.",
             Place(sheet.source),
             {},
-            others=[remedy(f"Use '{name}'", column=f"{log}.{role}={name}") for name in names],
+            others=[remedy(f"Use '{name}'", column=f"{log}.{role}={name}") for name in names]
+            + (sums_of(log, role, names) if role in COUNTS else []),
         )
     return names[0]
 

@@ -1,18 +1,23 @@
 """The number of fish in each row."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
 from recapture.arrays import Floats
+from recapture.grammar import listed
 from recapture.logs import vocabulary as words
 from recapture.logs.amounts import numbers_in, one_for_each_trap, unit_in
-from recapture.logs.columns import could_be_counts
+from recapture.logs.columns import could_be_counts, sums_of
 from recapture.logs.conditions import holds_counts
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
+from recapture.logs.rows import combined
+from recapture.logs.subsamples import ask_to_scale, is_subsample
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import DEAD, FISHING, speaks_of
-from recapture.tables.content import is_surroundings
+from recapture.tables.content import is_percentage, is_surroundings
 from recapture.tables.values import key_of, number_readings
 
 _TELLING_SHARE = 0.01  # of the fish
@@ -25,6 +30,8 @@ _NOT_RECAPTURES = (
     r"|days|hours|hrs|time|date|week|year|period"
 )
 _STAGES = r"fry|parr|smolts?|yearlings?|subyearlings?|yoy|age"
+_SAME_FISH = rf"live|{DEAD}|measured|unmeasured|plus|counted|{words.TIMES_OF_DAY}"
+_FEW_FALLS = 0.05  # of the rows
 _DAYS_TO_RETURN = 3
 _NOT_TALLIES = rf"{words.BOOKKEEPING}|length|fl|mm|weight|wt|code|tag|vial|sample|stage"
 _TALLIES = (
@@ -39,9 +46,16 @@ def possible_counts(log: Log) -> list[str]:
         for name in log.others
         if could_be_counts(log.shape(name))
         and not is_surroundings(name)
-        and not speaks_of(f"{words.BOOKKEEPING}|length|fl|mm|weight|wt", name)
+        and not is_percentage(name)
+        and (_is_catch(name) or not speaks_of(f"{words.BOOKKEEPING}|length|fl|mm|weight|wt", name))
         and any(number_readings(code) for code in log.codes(name).categories)
     ]
+
+
+def _is_catch(name: str) -> bool:
+    """'Day catch' is of fish, though 'Day' and 'Catch id' are not."""
+    is_label = speaks_of("id|key|code|date|time|year|week|no|length|fl|mm|weight|wt", name)
+    return speaks_of("catch|caught|not measured", name) and not is_label
 
 
 def fish_of(log: Log, role: str = "count") -> Floats:
@@ -51,6 +65,7 @@ def fish_of(log: Log, role: str = "count") -> Floats:
         if log.name == "catch":
             names = [name for name in names if not speaks_of(words.MARKS, name)]
         others = [remedy(f"Use '{name}'", column=f"{log.name}.{role}={name}") for name in names]
+        others += sums_of(log.name, role, [n for n in names if role == "count" or not speaks_of(DEAD, n)])
         if not any(speaks_of("count|catch|caught", name) for name in names):
             others.append(remedy("Count each row as one fish", column=f"{log.name}.{role}=none"))
         problem = "No column is known to give the number of fish."
@@ -110,20 +125,20 @@ def weigh_other_counts(log: Log, visits: Log | None, releases: Log | None) -> No
     is_unmarked = key_of(log.roles.get("count", "")) == "unmarked"
     count = log.roles.get("count", "")
     of_other_traps = [name for names in one_for_each_trap(log.columns) if count in names for name in names]
+    _ask_about_parts(log)
     for name in log.others:
         if "plus_count" in log.named and speaks_of("plus|unmeasured", name):
             continue
         shape = log.shape(name)
-        if speaks_of(r"subsampl\w*|fraction|proportion|expansion|multiplier|sampl\w+ rate", name):
-            if shape in ("shares", "whole", "hours", "numbers") and log.tally(name).keys() - {"", "1"}:
-                _ask_to_scale(log, name)
+        if is_subsample(log, name):
+            ask_to_scale(log, name)
         elif visits and unit_in(name) and speaks_of(f"{FISHING}|counted|soak", name):
             if not visits.column(name) and not is_surroundings(name) and log.tally(name).keys() - {""}:
                 _ask_about_time(log, name, visits)
         elif shape in ("whole", "hours") and not is_surroundings(name):
             is_tally = name in of_other_traps or speaks_of("by (weight|volume)", name)
             if (
-                (speaks_of(_NOT_TALLIES, name) and not is_tally)
+                (speaks_of(_NOT_TALLIES, name) and not is_tally and not _is_catch(name))
                 or log.variety(name) > _MOST_TALLIES
                 or not holds_counts(log, name)
             ):
@@ -173,17 +188,83 @@ def _ask_about_time(log: Log, name: str, visits: Log) -> None:
 def _may_be_further_fish(log: Log, name: str) -> bool:
     """By its name, or because it rises and falls with the catch."""
     assert log.fish is not None
-    if key_for(log.name, name) in log.inquiry.answers or speaks_of(f"{DEAD}|plus|unmeasured", name):
+    if key_for(log.name, name) in log.inquiry.answers or speaks_of(
+        f"{DEAD}|plus|unmeasured|not measured", name
+    ):
         return True
-    if speaks_of(_STAGES, name) and speaks_of(_STAGES, log.roles.get("count", "")):
-        return True
-    if "count" in log.named or speaks_of("released|measured|total", name):
+    for parts in (_STAGES, words.TIMES_OF_DAY):
+        if speaks_of(parts, name) and speaks_of(parts, log.roles.get("count", "")):
+            return True
+    if "count" in log.named or speaks_of("released|measured", name):
         return False
+    if speaks_of("total", name):
+        return _may_be_whole_catch(log, name)
     if speaks_of(_TALLIES, name):
         return True
+    if _is_catch(name):
+        return not _is_days_sum(log, name)
     both = pd.DataFrame({"fish": log.fish, "other": log.numbers(name)})
     log.heeded.discard(name)
     return bool(both.corr(min_periods=20).to_numpy()[0, 1] > _IN_STEP)
+
+
+def _is_days_sum(log: Log, name: str) -> bool:
+    """Whether a column repeats, on each row, the fish of its day, its visit or the season so far."""
+    numbers = pd.Series(numbers_in(log, name))
+    given = numbers.notna() & log.used
+    fish = pd.Series(log.fish).where(log.used)
+    places = [log.codes(log.roles[role]).codes for role in ("site", "trap", "visit") if role in log.roles]
+    sums = (fish.groupby(combined(log.days(), *keys)).transform("sum") for keys in ([], places))
+    is_running = np.mean(np.diff(numbers[given]) < 0) < _FEW_FALLS and numbers.max() >= fish.sum() / 20
+    return any((numbers == each)[given].mean() > 0.5 for each in sums) or bool(
+        is_running and numbers.max() > 3 * fish.max()
+    )
+
+
+def _may_be_whole_catch(log: Log, name: str) -> bool:
+    """A total above the count, and not made up by other columns, shows that the count is of a sample."""
+    assert log.fish is not None
+    if key_of(log.roles.get("count", "")) == "unmarked" or _is_days_sum(log, name):
+        return False
+    beyond = np.nan_to_num(numbers_in(log, name) - log.fish)[log.used]
+    others = [other for other in possible_counts(log) if other != name]
+    is_larger = beyond.sum() >= _TELLING_SHARE * log.fish_in(log.used) and np.mean(beyond < 0) < _FEW_FALLS
+    return bool(is_larger and not _parts_of(log, beyond, others))
+
+
+def _parts_of(log: Log, total: Floats, names: list[str]) -> list[str]:
+    """Those of these columns that add up to the total of nearly every row in use."""
+    if not names or len(total) <= len(names):
+        return []
+    columns = np.nan_to_num(np.transpose([numbers_in(log, name)[log.used] for name in names]))
+    is_part = np.linalg.lstsq(columns, total, rcond=None)[0] > 0.5
+    agree = (columns[:, is_part].sum(axis=1) == total)[total > 0]
+    return list(compress(names, is_part)) if len(agree) and agree.mean() >= 0.9 else []
+
+
+def _ask_about_parts(log: Log) -> None:
+    """A count that sums other columns may be of several species, or of new fish and recaptures."""
+    assert log.fish is not None
+    names = [name for name in possible_counts(log) if holds_counts(log, name)]
+    is_answered = any(key_for(log.name, name) in log.inquiry.answers for name in names)
+    if "count" not in log.roles or "count" in log.named or is_answered or len(names) < 2:
+        return
+    parts = _parts_of(log, np.nan_to_num(log.fish[log.used]), names)
+    if len(parts) < 2 or any(speaks_of(words.MARKS, name) for name in parts):
+        return
+    if not all(speaks_of(_SAME_FISH, name) for name in parts):
+        count = log.roles["count"]
+        log.inquiry.ask(
+            "which_fish",
+            key_for(log.name, count),
+            f"This is the sum of {listed(map(repr, parts), 12)}.",
+            log.place(column=count),
+            {"all": "Count them all together"},
+            others=[remedy(f"Count '{name}'", column=f"catch.count={name}") for name in parts]
+            + sums_of(log.name, "count", parts)[:-1],
+            hint=" Which are to be counted?",
+        )
+    log.roles |= {f"part {name}": name for name in parts}
 
 
 def _ask_to_add(log: Log, name: str, choices: dict[str, str]) -> None:
@@ -200,36 +281,21 @@ def _ask_to_add(log: Log, name: str, choices: dict[str, str]) -> None:
         return
     problem = f"These fish may or may not be among those in '{log.roles.get('count', 'the rows')}'."
     place = log.place(column=name)
+    if "add" in choices and not ((numbers > 0) & (numbers < log.fish)).any():
+        choices["instead"] = "Take them as the whole catch, in its place"
     choice = log.inquiry.ask("further_fish", key, problem, place, choices, fish=numbers[log.used].sum())
     if choice != "ignore":
-        change = numbers if choice == "add" else -numbers
-        log.fish = np.where(numbers > 0, np.nan_to_num(log.fish) + change, log.fish)
-
-
-def _ask_to_scale(log: Log, name: str) -> None:
-    assert log.fish is not None
-    factors = log.numbers(name)
-    factors = np.where(factors > 0, factors, 1)
-    choices = {"ignore": "The counts are already whole catches"}
-    if factors.max() <= 1:
-        choices["divide"] = "Divide each count by it"
-    elif speaks_of("percent|pct", name) or "%" in name or np.median(factors) == 100:
-        factors = np.where(log.numbers(name) > 0, factors / 100, 1)
-        choices["divide"] = "Take it as the percentage that was counted"
-    else:
-        choices["multiply"] = "Multiply by it"
-    if (factors == 1).all():
-        return
-    problem = "Only part of the catch may have been counted."
-    key, place = key_for(log.name, name), log.place(column=name)
-    choice = log.inquiry.ask("subsample", key, problem, place, choices, fish=log.fish_in(factors != 1))
-    if choice != "ignore":
-        log.fish = log.fish / factors if choice == "divide" else log.fish * factors
+        counted = np.nan_to_num(log.fish)
+        fish = {"add": counted + numbers, "subtract": counted - numbers, "instead": numbers}[choice]
+        log.fish = np.where(numbers > 0, fish, log.fish)
 
 
 def with_further_recaptures(log: Log, counts: Floats, name: str) -> Floats:
     """Recaptures may run on in other columns: those of a second day, or of a second trap."""
-    for other in possible_recaptures(log):
+    names = possible_recaptures(log)
+    parts = _parts_of(log, np.nan_to_num(counts[log.used]), names)
+    # Columns that add up to the recaptures, as those of each day do, are among them.
+    for other in (other for other in names if len(parts) < 2 or other not in parts):
         numbers = np.nan_to_num(log.counts(other))
         choices = {"ignore": "Leave the column out", "add": "Add them, as further recaptures"}
         problem = f"These may be recaptures that are not among those in '{name}'."

@@ -5,9 +5,10 @@ from typing import Any
 
 from recapture.errors import InputError, unknown
 from recapture.grammar import listed
-from recapture.logs.columns import named_by_user, roles_in, shape_in, with_whole_dates
+from recapture.logs.columns import added_by_user, named_by_user, roles_in, shape_in
 from recapture.logs.corrections import corrected
 from recapture.logs.inquiry import Inquiry
+from recapture.logs.layouts import tidied
 from recapture.logs.ledger import Ledger
 from recapture.logs.rows import Rows
 from recapture.notices import Phrase, Setting, remedy
@@ -40,12 +41,17 @@ class Files(Ledger):
         for yours in self.named.values():
             if yours.casefold() not in ("", "none") and not any(sheet.matches(yours) for sheet in sheets):
                 sheets[0].named(yours)
+        self._addends: dict[str, list[str]] = {}
+        for role, names in added_by_user(name, options).items():
+            addends = list(map(self.must_have, names))
+            self._addends[self.roles.get(role, "")] = addends
+            self.roles |= {f"{role} {addend}": addend for addend in addends}
         self.heeded: set[str] = set()
         self._read: dict[tuple[str, str], Any] = {}
 
     def _added(self, number: int, sheet: Sheet) -> Sheet:
         """Note a file's columns, and give it back corrected."""
-        sheet = with_whole_dates(self.name, sheet)
+        sheet = tidied(self.name, sheet, self.inquiry)
         roles = roles_in(self.name, sheet, self.named, self.inquiry)
         sheet, made = corrected(sheet, self.name, number, roles, self.options, self.inquiry)
         self.corrections |= made

@@ -38,6 +38,26 @@ def date_by_visit(catch: Log, visits: Log) -> None:
         catch.give_dates(catch.roles["visit"], moments[ids.codes])
 
 
+def date_by_check(catch: Log, visits: Log) -> None:
+    """Some crews date a catch by the evening of its set, and their visits by the morning after."""
+    if "set_date" not in visits.roles or not {*catch.roles} & {*visits.roles} & {"date"}:
+        return
+    sets = pd.DataFrame({"set": visits.days("set_date"), "check": visits.days()}).dropna().drop_duplicates()
+    days = pd.Series(catch.days()).dropna().drop_duplicates()
+    if sets["set"].duplicated().any() or days.isin(sets["check"]).all() or not days.isin(sets["set"]).all():
+        return
+    choice = catch.inquiry.ask(
+        "orphan_rows",
+        "catch.dated-by",
+        "Every date here is one on which the trap was set, but on some it was not checked.",
+        catch.place(column=catch.roles["date"]),
+        {"set": "Take each catch as dated by its set", "check": "Take each as dated by its check"},
+    )
+    if choice == "set":
+        checks = sets.set_index("set")["check"].reindex(catch.days())
+        catch.give_dates(catch.roles["date"], checks.to_numpy().astype("datetime64[s]"))
+
+
 def _require_one_date(visits: Log, ids: set[str]) -> None:
     name = visits.roles["visit"]
     days = pd.Series(visits.days()).groupby(np.asarray(visits.codes(name))).nunique()

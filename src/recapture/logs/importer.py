@@ -15,14 +15,15 @@ from recapture.logs.conditions import conditions_by_log, keep
 from recapture.logs.corrections import one_date
 from recapture.logs.counts import caught_in
 from recapture.logs.dates import require_dates
-from recapture.logs.hauls import date_by_visit
+from recapture.logs.hauls import date_by_check, date_by_visit
 from recapture.logs.imported import Imported
 from recapture.logs.inquiry import Inquiry
 from recapture.logs.log import Log
 from recapture.logs.places import choose_places, find_places
+from recapture.logs.recaptures_in_catch import gather_recapture_columns
 from recapture.logs.roles import ROLES
 from recapture.logs.shorthand import fill_dittos
-from recapture.logs.sources import Sources, gather, read_file
+from recapture.logs.sources import Sources, gather, read_files
 from recapture.logs.trials import Trials
 from recapture.notices import Setting, remedy
 from recapture.options.importing import ImportOptions
@@ -84,10 +85,11 @@ def import_logs(
     files = gather(given, export, inquiry)
     _check_options(chosen, files.keys())
     logs = {
-        name: Log(name, [read_file(name, source, chosen, inquiry) for source in sources], chosen, inquiry)
+        name: Log(name, read_files(name, sources, chosen, inquiry), chosen, inquiry)
         for name, sources in files.items()
     }
     _check_edits(chosen, logs.values())
+    gather_recapture_columns(logs)
     return _import(logs, chosen, inquiry)
 
 
@@ -99,6 +101,7 @@ def _import(logs: dict[str, Log], options: ImportOptions, inquiry: Inquiry) -> I
         logs["catch"].fish = caught_in(logs["catch"])
     if "visits" in logs:
         date_by_visit(logs["catch"], logs["visits"])
+        date_by_check(logs["catch"], logs["visits"])
     for log in logs.values():
         fill_dittos(log)
     find_places(logs)

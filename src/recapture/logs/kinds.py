@@ -141,6 +141,8 @@ def ask_which_fish(log: Log, rows: Mask, visit: Numbers, settled: set[str]) -> N
     batch = log.roles.get("batch")
     if batch and batch not in settled and log.tally(batch, rows).keys() - set(_CAMP_NO_RELEASE):
         kinds[batch] = "marks"
+    if (mark := log.roles.get("mark")) and mark not in settled:  # Other marks may be among the rest.
+        kinds[mark] = "marks"
     for name in kinds:
         if speaks_of("tagged", name) and log.shape(name) == "yes_no" and "tag" not in log.roles:
             kinds[name] = "marks"

@@ -66,7 +66,12 @@ class Log(Coded):
         return self._joined("numbers", name, Sheet.numbers, np.nan)
 
     def counts(self, name: str) -> Floats:
-        return self._joined("counts", name, Sheet.counts, np.nan)
+        """With the columns that the user has added to it."""
+        counts = self._joined("counts", name, Sheet.counts, np.nan)
+        for addend in self._addends.get(name, ()):
+            more = self._joined("counts", addend, Sheet.counts, np.nan)
+            counts = np.where(np.isnan(more), counts, np.nan_to_num(counts) + more)
+        return counts
 
     def hours(self, name: str) -> Floats:
         return self._joined("hours", name, Sheet.hours, np.nan)

@@ -1,12 +1,13 @@
 """What the other columns of a log of releases say about which trials count."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from recapture.arrays import Floats
 from recapture.grammar import listed, number_of
 from recapture.logs import vocabulary as words
+from recapture.logs.conditions import Condition
 from recapture.logs.inquiry import key_for
 from recapture.logs.kinds import kind_of
 from recapture.logs.log import Log
@@ -16,7 +17,7 @@ from recapture.logs.vocabulary import RELEASE_PLACE, is_one_of
 from recapture.notices import remedy
 from recapture.season.table.evidence import missing_recaptures
 from recapture.season.table.vocabulary import DEAD, EXCLUDED, INCLUDED, NOT_FISHING, VOID, speaks_of
-from recapture.tables.content import NO, YES, is_surroundings
+from recapture.tables.content import NO, YES, folded, is_surroundings
 
 _CHOICES = {"aside": "Set those trials aside", "use": "Use those trials"}
 _UNSETTLED = "left out until a question is answered"
@@ -86,6 +87,20 @@ def _judge(log: Log, name: str, codes: list[str], is_plain: bool, together: bool
         log.heeded.add(name)
         if choice == "aside":
             log.set_aside(rows, f"{name} is '{code}'")
+
+
+def ask_about_other_fish(log: Log, conditions: Iterable[Condition]) -> None:
+    """The releases may tell apart, under a name of their own, the fish by which the catch was chosen."""
+    for condition in (each for each in conditions if each.sign == "=" and not each.log):
+        wanted = set(map(folded, condition.values)) - YES - NO
+        for name in log.others if not condition.column_in(log) else ():
+            codes = sorted(filter(None, log.tally(name)), key=lambda code: code not in wanted)
+            is_open = name not in log.heeded and log.shape(name) == "codes" and not kind_of(log, name)
+            if is_open and set(codes) & wanted and set(codes) - wanted:
+                problem = (
+                    f"The catch is of {condition.text}, but this log mixes {listed(map(repr, codes), 12)}."
+                )
+                _ask_which(log, name, codes, problem)
 
 
 def ask_about_recaptures(log: Log, settled: set[str]) -> None:
@@ -174,6 +189,8 @@ def weigh_by_recaptures(
                         == "aside"
                     ):
                         drop(rows, f"{name} is '{code or 'NA'}'")
+            if log.shape(name) == "codes" and not is_of_fish and name not in log.heeded:
+                drop(log.holds(name, *_weigh_pairs(log, name, codes, marked, recaptured)), _UNSETTLED)
 
 
 def _rates(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> tuple[float, str]:
@@ -187,7 +204,7 @@ def _rates(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Fl
 
 
 def _weigh_places(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> list[str]:
-    """This and the next give the codes that the first answer to their question would leave out."""
+    """This and the next two give the codes that the first answer to their question would leave out."""
     if len(codes) < 2:
         return []
     ratio, each = _rates(log, name, codes, marked, recaptured)
@@ -196,6 +213,17 @@ def _weigh_places(log: Log, name: str, codes: list[str], marked: Floats, recaptu
         log.inquiry.decide("which_trials", f"Releases at {each} are all used.", log.place(column=name))
         return []
     return [] if _ask_which(log, name, codes, f"Fish were released at {each}.") else codes[1:]
+
+
+def _weigh_pairs(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> list[str]:
+    """Releases of the same days meet the same river. If their rates differ, so do the fish or the place."""
+    days = [set(log.days()[(marked > 0) & log.holds(name, code)]) for code in codes]
+    if len(codes) < 2 or 2 * len(set.intersection(*days)) < min(map(len, days)) + 2:
+        return []
+    ratio, each = _rates(log, name, codes, marked, recaptured)
+    if ratio > 1 / _SAME_RATE or recaptured.sum() < _MANY_RECAPTURES / 2:
+        return []
+    return [] if _ask_which(log, name, codes, f"Trials of the same days used {each}.") else codes[1:]
 
 
 def _weigh_origins(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> list[str]:

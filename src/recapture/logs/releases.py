@@ -24,6 +24,7 @@ from recapture.tables.content import is_surroundings
 _MOST_RELEASED = 0.7  # of the fish marked
 _KEPT = r"retention|retained|survival"
 _LOST = rf"{DEAD}|lost|loss|shed"
+_NOT_MARKS = r"recap\w*|downstream|below|unmarked|cum\w*|site|km|distance|hours?|days"
 _ROUNDED = re.compile(r"\d[.,]\d+e\+?\d\d")
 
 
@@ -92,6 +93,8 @@ def marked_in(log: Log) -> None:
     name = log.roles.get("marked")
     for other in (other for other in log.others if name and speaks_of(f"{_KEPT}|{_LOST}", other)):
         _ask_about_share(log, other)
+    for other in (other for other in log.others if name and _may_be_further_marks(log, name, other)):
+        _ask_to_add(log, str(name), other)
     if name and speaks_of("released?", name):
         for other in (other for other in log.others if words.is_one_of(r"(\w+ )?(marked|tagged)", other)):
             log.inquiry.decide(
@@ -124,6 +127,54 @@ def marked_in(log: Log) -> None:
             key, place = key_for(log.name, other), log.place(column=other)
             if log.inquiry.ask("further_fish", key, problem, place, choices, fish=lost.sum()) == "subtract":
                 log.fish = np.maximum(log.fish - lost, 0)
+
+
+def is_unsettled(log: Log) -> bool:
+    """Whether the user has yet to say which column gives the fish released."""
+    return bool(
+        {key_for(log.name, "marked"), key_for(log.name, "column", "marked")} & {*log.inquiry.questions}
+    )
+
+
+def _may_be_further_marks(log: Log, marked: str, name: str) -> bool:
+    """A second number released may be of another mark, bank or origin."""
+    if (
+        "marked" in log.named
+        or is_unsettled(log)
+        or speaks_of("total", marked)
+        or not speaks_of("released", name)
+    ):
+        return False
+    is_of_other = speaks_of(rf"{words.TRAITS}|{words.BOOKKEEPING}|{_LOST}|{_NOT_MARKS}", name)
+    if (
+        is_of_other
+        or is_surroundings(name)
+        or name in log.heeded
+        or log.shape(name) not in ("whole", "hours")
+    ):
+        return False
+    numbers = numbers_in(log, name)
+    is_same = (np.nan_to_num(numbers) == np.nan_to_num(log.counts(marked))).all()
+    return not is_same and (speaks_of("released?", marked) or not _may_be_released(log, name))
+
+
+def _ask_to_add(log: Log, marked: str, name: str) -> None:
+    assert log.fish is not None
+    more = np.nan_to_num(log.counts(name))
+    choice = log.inquiry.ask(
+        "further_fish",
+        key_for(log.name, name),
+        f"These fish may or may not be among those in '{marked}'.",
+        log.place(column=name),
+        {
+            "ignore": "Leave the column out",
+            "add": "Add them, as further marks",
+            "instead": "Take them as all that were released, in its place",
+        },
+        fish=more[log.used].sum(),
+    )
+    if choice != "ignore":
+        log.fish = np.where(more > 0, more + np.nan_to_num(log.fish) * (choice == "add"), log.fish)
 
 
 def _may_be_released(log: Log, name: str) -> bool:

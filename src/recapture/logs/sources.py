@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from recapture.errors import InputError
-from recapture.grammar import listed
+from recapture.grammar import listed, plural
 from recapture.logs.columns import is_known, named_by_user
 from recapture.logs.inquiry import Inquiry
+from recapture.logs.sheets import continued, one_log_among
 from recapture.notices import Remedy, Setting
 from recapture.options.importing import ImportOptions
 from recapture.options.reading import SheetOptions
@@ -86,18 +88,16 @@ def _log_called(name: str) -> str:
     return next((log for log, names in _FILE_NAMES.items() if speaks_of(names, words)), "")
 
 
-def _sheets_by_log(file: Source) -> dict[str, list[str]]:
+def _names_in(file: Source) -> list[str]:
     is_workbook = isinstance(file, str | os.PathLike) and Path(file).suffix.lower() in _WORKBOOKS
+    return sheet_names(file) if is_workbook else []  # type: ignore[arg-type]
+
+
+def _sheets_by_log(file: Source) -> dict[str, list[str]]:
     by_log: dict[str, list[str]] = {}
-    for sheet in sheet_names(file) if is_workbook else ():  # type: ignore[arg-type]
+    for sheet in _names_in(file):
         by_log.setdefault(_log_called(sheet), []).append(sheet)
     return {log: sheets for log, sheets in by_log.items() if log not in ("", _NO_LOG)}
-
-
-def _sheet_of(log: str, file: Source) -> str | None:
-    """In a workbook of several logs, the one sheet that is named for this log."""
-    by_log = _sheets_by_log(file)
-    return by_log[log][0] if len(by_log) > 1 and len(by_log.get(log, ())) == 1 else None
 
 
 def _sorted(files: list[Source]) -> dict[str, list[Source]]:
@@ -109,31 +109,64 @@ def _sorted(files: list[Source]) -> dict[str, list[Source]]:
     return by_log
 
 
-def read_file(log: str, source: Source, options: ImportOptions, inquiry: Inquiry) -> Sheet:
+def read_files(log: str, sources: list[Source], options: ImportOptions, inquiry: Inquiry) -> list[Sheet]:
+    found = []
+    for source in sources:
+        sheets = _sheets_of(log, source, options)
+        if names := [sheet.grid.sheet for sheet in sheets if sheet.grid.sheet]:
+            statement = (
+                f"The {log} log is the {plural('sheet', len(names))} {listed(map(repr, names), None)}."
+            )
+            inquiry.decide("sheet", statement)
+        for sheet in sheets:
+            name = f"{sheet.source} [{sheet.grid.sheet}]" if len(sheets) > 1 else sheet.source
+            name = f"the {log} table" if sheet.grid.form == "frame" else name
+            found.append(replace(sheet, grid=replace(sheet.grid, source=name)))
+            inquiry.warnings |= dict.fromkeys(sheet.cautions)
+    return found
+
+
+def _sheets_of(log: str, source: Source, options: ImportOptions) -> list[Sheet]:
+    """A file's table. In a workbook it may go on from sheet to sheet, as with one for each month."""
+    if chosen := [name for own, name in options.sheet if own == log]:
+        return [_read(log, source, name, options) for name in dict.fromkeys(chosen)]
+    by_log = _sheets_by_log(source)
+    own = by_log.get(log, []) if len(by_log) > 1 else []
+    free = [name for name in _names_in(source) if len(by_log) < 2 or _log_called(name) in (log, "")]
+    if len(free) < 2:
+        return [_read(log, source, next(iter(own), None), options)]
+    tables = []
+    for name in free:
+        with suppress(InputError):  # Notes and charts are no tables. One that is needed is read again below.
+            tables.append(_read(log, source, name, options))
+    try:
+        first = _read(log, source, own[0] if len(own) == 1 else None, options)
+    except InputError as error:
+        if error.notice.kind != "choose_sheet" or not (whole := one_log_among(tables, log)):
+            raise
+        return whole
+    return continued(first, tables)
+
+
+def _read(log: str, source: Source, sheet: str | None, options: ImportOptions) -> Sheet:
     header_row = dict(options.header_row).get(log)
     reading = SheetOptions.of(
         {
             "decimal": options.decimal,
             "date_order": options.date_order,
-            "sheet": dict(options.sheet).get(log) or _sheet_of(log, source),
+            "sheet": sheet,
             "header_row": header_row,
             "column": tuple(named_by_user(log, options).items()),
         }
     )
     try:
-        sheet = read_sheet(source, reading, lambda title: is_known(log, title))
+        return read_sheet(source, reading, lambda title: is_known(log, title))
     except InputError as error:
         notice = error.notice
         remedies = [_for_log(log, each) for each in notice.remedies]
         raise InputError(
             notice.problem, error.source, error.row, error.column, remedies, notice.kind
         ) from None
-    if sheet.grid.form == "frame":
-        sheet = replace(sheet, grid=replace(sheet.grid, source=f"the {log} table"))
-    inquiry.warnings |= dict.fromkeys(sheet.cautions)
-    if sheet.grid.sheet:
-        inquiry.decide("sheet", f"The {log} log is the sheet '{sheet.grid.sheet}'.")
-    return sheet
 
 
 def _for_log(log: str, advice: Remedy) -> Remedy:

@@ -12,7 +12,7 @@ from recapture.logs.conditions import named_in
 from recapture.logs.inquiry import key_for
 from recapture.logs.joining import LONGEST_TRAVEL
 from recapture.logs.release_columns import ask_about_recaptures, weigh_by_recaptures
-from recapture.logs.releases import Recapture, Trial
+from recapture.logs.releases import Recapture, Trial, is_unsettled
 from recapture.logs.rows import Mask
 from recapture.logs.trials import Trials
 from recapture.notices import Setting, remedy
@@ -118,7 +118,7 @@ def check_counts(trials: Trials) -> None:
     """Ask about more recaptures than marks, about columns that go with none, and about a log that stops."""
     if trials.out is None:
         return
-    if not trials.is_guessed:
+    if not trials.is_guessed and not is_unsettled(trials.out):
         _ask_about_excess(trials, [trial for trial in trials.all if trial.recaptured > trial.marked])
     if (back := trials.back).name == "recaptures":
         ask_about_recaptures(back, named_in(back, (each for each in trials.where["recaptures"] if each.log)))

@@ -9,13 +9,14 @@ import numpy as np
 
 from recapture.errors import InputError
 from recapture.grammar import number_of
+from recapture.logs.columns import sums_of
 from recapture.logs.conditions import Condition, keep, named_in
 from recapture.logs.counts import fish_of, possible_counts, possible_recaptures, with_further_recaptures
 from recapture.logs.dates import require_dates
 from recapture.logs.joining import Join, by_day, credit_daily_recaptures
 from recapture.logs.kinds import Events, kind_of
 from recapture.logs.log import Log
-from recapture.logs.release_columns import drop_void_trials
+from recapture.logs.release_columns import ask_about_other_fish, drop_void_trials
 from recapture.logs.releases import Recapture, Trial, marked_in, recaptures_beside, recaptures_in, releases_in
 from recapture.logs.repeats import drop_repeated_fish
 from recapture.logs.rows import Mask
@@ -25,6 +26,7 @@ from recapture.logs.visits import Span
 from recapture.logs.vocabulary import RELEASE_PLACE, is_one_of
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import speaks_of
+from recapture.tables.content import is_percentage
 
 Pairs = list[tuple[Trial, Recapture]]
 
@@ -51,7 +53,7 @@ class Trials:
         self.where = where
         catch, releases = logs.get("catch"), logs.get("releases")
         if releases and "recaptures" not in logs and "recaptured" not in {*releases.roles, *releases.named}:
-            _find_recaptures(releases)
+            _find_recaptures(releases, is_elsewhere=events is not None and bool(events.recaptured.any()))
         self.is_beside = "recaptures" not in logs and _has_recaptures(releases)
         in_catch = catch if events is not None and (events.recaptured.any() or not releases) else None
         self.out = releases or (catch if events is not None and events.marked.any() else None)
@@ -98,6 +100,7 @@ class Trials:
         totals = were_used & ~log.used
         keep(log, self.where["releases"])
         drop_void_trials(log, named_in(log, self.where["releases"]))
+        ask_about_other_fish(log, self.where["catch"])
         require_dates(log)
         own = next((role for role in ("tag", "batch", "mark") if role in log.roles), None)
         # Releases that were set aside stay for now, to take their recaptures with them.
@@ -215,11 +218,27 @@ def _unplaced(out: Log | None, back: Log) -> Mask:
     return unplaced
 
 
-def _find_recaptures(releases: Log) -> None:
+def _find_recaptures(releases: Log, is_elsewhere: bool) -> None:
     """The first of columns such as 'Recaps day 1' and 'Recaps day 2'. The rest are then asked about."""
-    for name in [name for name in possible_recaptures(releases) if speaks_of(r"recap\w*", name)][:1]:
+    names = [name for name in possible_recaptures(releases) if not is_percentage(name)]
+    for name in [name for name in names if speaks_of(r"recap\w*", name)][:1]:
         releases.roles["recaptured"] = name
         releases.inquiry.decide("column", "It is taken for the recaptures.", releases.place(column=name))
+    if is_elsewhere or _has_recaptures(releases) or not (names := names or possible_counts(releases)):
+        return
+    answers = [remedy(f"Use '{name}'", column=f"releases.recaptured={name}") for name in names]
+    releases.inquiry.ask(
+        "missing_column",
+        "releases.recaptured",
+        "No column is known to give the recaptures.",
+        releases.place(),
+        {},
+        others=answers + sums_of("releases", "recaptured", names),
+        hint=" If they have a log of their own, give it as " + Setting("recaptures") + ".",
+    )
+    if names != possible_counts(releases) or "marked" in releases.roles:
+        releases.roles["recaptured"] = names[0]
+        releases.roles |= {f"recaptured {name}": name for name in names[1:]}
 
 
 def _has_recaptures(releases: Log | None) -> bool:
@@ -234,10 +253,6 @@ def _lacks_recaptures(releases: Log) -> InputError:
         "These releases have no recaptures. Give their log as " + Setting("recaptures") + ", or name their "
         "column with " + Setting("column", "releases.recaptured=NAME") + ".",
         releases.sheets[0].source,
-        remedies=[
-            remedy(f"Use '{name}'", column=f"releases.recaptured={name}")
-            for name in possible_counts(releases)
-        ],
         kind="missing_column",
     )
 

@@ -250,11 +250,27 @@ def read_sheet(source: Source, options: SheetOptions | None = None, known: Recog
 
     grid = read_grid(source, options.sheet, lambda tops: choose_sheet(tops, sought, str(source)))
     outline = find_outline(grid, sought, options.header_row)
-    names = _distinct_names(grid.row(outline.header_row))
+    header = grid.row(outline.header_row)
+    if outline.skipped.get(outline.header_row + 1) == "units":
+        header = _with_subheadings(header, grid.row(outline.header_row + 1))
+    names = _distinct_names(header)
     columns = {name: cells.take(outline.body - 1) for name, cells in zip(names, grid.columns, strict=False)}
     merged = {names[place]: rows for place, rows in grid.merged.items()}
     rows = _compact(outline.body)
     return Sheet(grid, outline.header_row, rows, columns, options, outline.skipped, merged, outline.cautions)
+
+
+def _with_subheadings(header: list[Cell], below: list[Cell]) -> list[Cell]:
+    """A heading may span columns that are told apart below it. The first still answers to the heading."""
+    titles = list(header)
+    first = None
+    for place, (title, part) in enumerate(zip(header, below, strict=False)):
+        if title is not None or part is None:
+            first = place if part is not None else None
+        elif first is not None:
+            titles[first] = f"{as_text(header[first])} ({as_text(below[first])})"
+            titles[place] = f"{as_text(header[first])} {as_text(part)}"
+    return titles
 
 
 def _distinct_names(header: Sequence[Cell]) -> list[str]:
