@@ -13,7 +13,7 @@ from recapture.logs.log import Log
 from recapture.logs.operation import FEW_VALUES, Operation
 from recapture.logs.vocabulary import visit_meaning
 from recapture.season.table.vocabulary import FISHING, GEAR, speaks_of
-from recapture.tables.content import NO, YES, is_percentage, is_surroundings, words_of
+from recapture.tables.content import NO, YES, is_percent, is_surroundings, words_of
 from recapture.tables.values import number_readings
 
 _AMOUNTS = {
@@ -47,7 +47,7 @@ def numbers_in(log: Log, name: str) -> Floats:
 
 
 def unit_in(name: str) -> str | None:
-    if is_percentage(name):
+    if is_percent(name):
         return None
     if speaks_of("minutes|mins|min$", name):
         unit = "minutes"

@@ -10,7 +10,7 @@ from recapture.logs.roles import ANY_WILL_DO, COUNTS, ROLES
 from recapture.notices import Place, Remedy, Setting, remedy
 from recapture.options.importing import ImportOptions
 from recapture.season.table.vocabulary import speaks_of
-from recapture.tables.content import Shape, is_percentage, shape_of, words_of
+from recapture.tables.content import Shape, is_percent, shape_of, words_of
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import Broken, as_text, is_missing, key_of
 
@@ -82,7 +82,7 @@ def roles_in(log: str, sheet: Sheet, named: dict[str, str], inquiry: Inquiry) ->
 def _suited(sheet: Sheet, names: list[str], role: str, found: dict[str, str]) -> list[str]:
     """Of the columns whose names fit a role, those that could hold it."""
     if role in (*COUNTS, "hours"):
-        names = [name for name in names if not is_percentage(name)]
+        names = [name for name in names if not is_percent(name)]
     if role in COUNTS:  # 'Fish' may hold species, and 'Marked' ticks.
         return [name for name in names if key_of(name) == role or _holds_numbers(sheet, name)]
     if role in ("time", "set_time"):  # 'End time' may hold the date too, and 'Sample time' a duration.

@@ -17,7 +17,7 @@ from recapture.logs.rows import combined
 from recapture.logs.subsamples import ask_to_scale, is_subsample
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import DEAD, FISHING, speaks_of
-from recapture.tables.content import is_percentage, is_surroundings
+from recapture.tables.content import is_percent, is_surroundings
 from recapture.tables.values import key_of, number_readings
 
 _TELLING_SHARE = 0.01  # of the fish
@@ -46,7 +46,7 @@ def possible_counts(log: Log) -> list[str]:
         for name in log.others
         if could_be_counts(log.shape(name))
         and not is_surroundings(name)
-        and not is_percentage(name)
+        and not is_percent(name)
         and (_is_catch(name) or not speaks_of(f"{words.BOOKKEEPING}|length|fl|mm|weight|wt", name))
         and any(number_readings(code) for code in log.codes(name).categories)
     ]

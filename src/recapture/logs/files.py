@@ -51,7 +51,7 @@ class Files(Ledger):
 
     def _added(self, number: int, sheet: Sheet) -> Sheet:
         """Note a file's columns, and give it back corrected."""
-        sheet = tidied(self.name, sheet, self.inquiry)
+        sheet = tidied(self.name, sheet)
         roles = roles_in(self.name, sheet, self.named, self.inquiry)
         sheet, made = corrected(sheet, self.name, number, roles, self.options, self.inquiry)
         self.corrections |= made

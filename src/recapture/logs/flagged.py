@@ -12,7 +12,7 @@ from recapture.logs.kinds import is_harmless, is_of_visit, kind_of
 from recapture.logs.operation import Operation, choices_of
 from recapture.logs.remarks import is_remarks, saying
 from recapture.logs.rows import Mask
-from recapture.season.table.vocabulary import NOT_FISHING
+from recapture.season.table.vocabulary import FILLED_IN, NOT_FISHING
 
 _CHOICES = choices_of(["fished", "off", "lost", "half", "half-cone"])
 _TELLING_SHARE = 0.01  # of the fish
@@ -54,7 +54,7 @@ def _flags(hauls: Hauls, name: str, untold: Mask) -> Iterator[Flag]:
     else:
         meanings = ("off", "lost", "half-cone", "stopped")
         odd = [code for code in tally if words.visit_meaning(name, code) in meanings]
-        odd += [code for code in tally if words.is_one_of(words.FILLED_IN, code) and len(tally) > 1]
+        odd += [code for code in tally if words.is_one_of(FILLED_IN, code) and len(tally) > 1]
     for code in odd if odd and is_of_visit(log, name, log.used, hauls.of_catch) else ():
         if (rows := untold & log.holds(name, code)).any():
             yield code, rows, f"Whole visits have '{code or 'NA'}' here."

@@ -1,49 +1,20 @@
-"""Tables laid out for the eye, put into one row for each record and one column for each thing."""
+"""A log as it was laid out, put into one row for each record, with its date in one column."""
 
 import re
-from dataclasses import replace
 from datetime import date, timedelta
 
-import numpy as np
-
 from recapture.logs.columns import shape_in
-from recapture.logs.inquiry import Inquiry
-from recapture.notices import Place
-from recapture.tables.column import Column
+from recapture.tables.blocks import stacked
 from recapture.tables.sheet import Sheet
-from recapture.tables.values import Cell, is_missing, key_of
+from recapture.tables.values import Cell, key_of
 
 _DAY_OF_YEAR = r"(julian|ordinal)(day|date)?|jday|jdate|doy|yday|dayof(the)?year"
 
 
-def tidied(log: str, sheet: Sheet, inquiry: Inquiry) -> Sheet:
+def tidied(log: str, sheet: Sheet) -> Sheet:
     if log == "length_at_date":
         return sheet
-    return _with_whole_dates(_stacked(sheet, inquiry))
-
-
-def _stacked(sheet: Sheet, inquiry: Inquiry) -> Sheet:
-    """A long table may be folded into blocks side by side, each under the same names, for other dates."""
-    names = [name for name in sheet.columns if shape_in(sheet, name) != "empty"]
-    keys = list(map(key_of, names))
-    width = len(set(keys))
-    if not 1 < width < len(keys) or keys != keys[:width] * (len(keys) // width):
-        return sheet
-    dated = [place for place in range(width) if shape_in(sheet, names[place]) == "dates"]
-    if not dated:
-        return sheet
-    blocks = [set(sheet.column(name).values) - {None} for name in names[dated[0] :: width]]
-    if sum(map(len, blocks)) - len(set().union(*blocks)) >= len(blocks):  # They may meet on a day.
-        return sheet
-    columns = {
-        names[place]: Column.joined([sheet.column(name) for name in names[place::width]])
-        for place in range(width)
-    }
-    statement = f"Its {len(blocks)} blocks of columns are read as one below another."
-    inquiry.decide("layout", statement, Place(sheet.source))
-    rows = np.tile(np.arange(len(sheet)), len(blocks))
-    is_blank = np.logical_and.reduce([column.where(is_missing) for column in columns.values()])
-    return replace(sheet.take(rows), columns=columns).take(~is_blank)
+    return _with_whole_dates(stacked(sheet))
 
 
 def _with_whole_dates(sheet: Sheet) -> Sheet:

@@ -13,7 +13,7 @@ from recapture.logs.remarks import is_remarks, saying
 from recapture.logs.rows import Mask
 from recapture.season.table.vocabulary import speaks_of
 from recapture.tables.column import Column
-from recapture.tables.content import YES, is_percentage, words_of
+from recapture.tables.content import YES, is_percent, words_of
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import is_missing
 
@@ -37,7 +37,7 @@ def gather_recapture_columns(logs: dict[str, Log]) -> None:
     log = logs.get("catch") if lacks_recaptures(logs) else logs.get("recaptures")
     if not log or "releases" not in logs or (log.name == "recaptures" and "count" in log.named):
         return
-    counts = [name for name in log.others if could_be_counts(log.shape(name)) and not is_percentage(name)]
+    counts = [name for name in log.others if could_be_counts(log.shape(name)) and not is_percent(name)]
     marks = _named_for_marks(counts, logs["releases"])
     if not marks and log.name == "catch":
         named = [

@@ -19,7 +19,7 @@ from recapture.logs.places import ELSEWHERE, site_of
 from recapture.logs.rows import Mask, combined, first_rows
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import DEAD, speaks_of
-from recapture.tables.content import is_surroundings
+from recapture.tables.content import is_percent, is_surroundings
 
 _MOST_RELEASED = 0.7  # of the fish marked
 _KEPT = r"retention|retained|survival"
@@ -193,9 +193,8 @@ def _ask_about_share(log: Log, name: str) -> None:
     assert log.fish is not None
     shares = numbers_in(log, name)
     is_kept = speaks_of(_KEPT, name)
-    is_percent = "%" in name or speaks_of("percent|pct", name)
-    is_percent |= speaks_of("retention|survival", name) and 50 < float(np.nanmax(shares, initial=0)) <= 100
-    shares = shares / 100 if is_percent else shares
+    is_of_100 = speaks_of("retention|survival", name) and 50 < float(np.nanmax(shares, initial=0)) <= 100
+    shares = shares / 100 if is_percent(name) or is_of_100 else shares
     kept: Floats = np.nan_to_num(shares if is_kept else 1 - shares, nan=1)
     if kept.max() > 1 or kept.min() == 1 or kept.min() <= 0:
         return

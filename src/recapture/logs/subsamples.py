@@ -8,7 +8,7 @@ from recapture.arrays import Floats
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
 from recapture.season.table.vocabulary import FISHING, speaks_of
-from recapture.tables.content import is_percentage, is_surroundings
+from recapture.tables.content import is_percent, is_surroundings
 
 _SCALES = (
     r"sub ?sampl\w*|fraction|proportion|portion|expansion|multiplier|sampl\w+ (rate|ratio)|split"
@@ -26,7 +26,7 @@ def is_subsample(log: Log, name: str) -> bool:
     # Among the columns of a visit, '% sampled' is read as the time fished, which comes to the same.
     is_of_time = log.options.visits_from_catch and speaks_of(FISHING, name)
     is_counted = speaks_of(r"sampl\w*|counted|processed", name) and not is_surroundings(name)
-    return is_percentage(name) and is_counted and not is_of_time
+    return is_percent(name) and is_counted and not is_of_time
 
 
 def _ratios(log: Log, name: str) -> Floats | None:
@@ -53,7 +53,7 @@ def ask_to_scale(log: Log, name: str) -> None:
     choices = {"ignore": "The counts are already whole catches"}
     if factors.max() <= 1:
         choices["divide"] = "Divide each count by it"
-    elif is_percentage(name) or np.median(factors) == 100:
+    elif is_percent(name) or np.median(factors) == 100:
         factors = np.where(given > 0, factors / 100, 1)
         choices["divide"] = "Take it as the percentage that was counted"
     else:

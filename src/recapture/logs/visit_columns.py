@@ -11,7 +11,7 @@ from recapture.logs.remarks import is_remarks, saying
 from recapture.logs.rows import Mask
 from recapture.logs.vocabulary import visit_meaning
 from recapture.season.table.evidence import missing_catch
-from recapture.season.table.vocabulary import EXCLUDED, FISHING, INCLUDED, NOT_FISHING, speaks_of
+from recapture.season.table.vocabulary import EXCLUDED, FILLED_IN, FISHING, INCLUDED, NOT_FISHING, speaks_of
 from recapture.tables.content import NO, YES, is_surroundings
 
 _TELLING_SHARE = 0.05  # of the visits
@@ -150,7 +150,7 @@ def _read_codes(operation: Operation, name: str) -> bool:
     meanings = {code: visit_meaning(name, code) for code in operation.log.tally(name) if code}
     if not any(meanings.values()) or operation.log.shape(name) == "text":
         is_status = speaks_of(words.STATUS, name) and not speaks_of("location|position|name|id", name)
-        is_status |= any(speaks_of(f"{words.OF_FISHING_POWER}|{words.FILLED_IN}", code) for code in meanings)
+        is_status |= any(speaks_of(f"{words.OF_FISHING_POWER}|{FILLED_IN}", code) for code in meanings)
         return is_status and operation.log.shape(name) == "codes" and operation.ask_about_values(name)
     operation.log.heeded.add(name)
     for code, meaning in meanings.items():

@@ -59,7 +59,6 @@ NOT_COUNTED = (
     r"|interpolated|imputed|estimated from"
 )
 OF_FISHING_POWER = r"^(half|partial|part|reduced)$"
-FILLED_IN = r"^(estimated?|est|interpolated|imputed|infilled|extrapolated|modell?ed)$"
 SPOILED = r"(below|downstream of) (the )?trap|escaped|trap (was )?(pulled|raised|out|off|down)"
 
 # What a row of a fish log is, in Idaho's codes: caught, caught and marked for a trial, or recaptured.

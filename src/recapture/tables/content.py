@@ -40,8 +40,8 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", folded(spaced)))
 
 
-def is_percentage(name: str) -> bool:
-    return "%" in name or bool({"percent", "percentage", "pct"} & set(words_of(name).split()))
+def is_percent(name: str) -> bool:
+    return bool(re.search("%|percent|pct", name.casefold()))
 
 
 def is_surroundings(name: str) -> bool:

@@ -29,6 +29,7 @@ from recapture.season.table.names import (
     STRATA,
     clip_key,
 )
+from recapture.tables.content import is_percent
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import date_readings, is_missing, key_of
 
@@ -79,6 +80,9 @@ class NamedColumns(Columns):
             return self._searched.find(role, *aliases)
         except InputError:
             found = [name for key in (role, *aliases) for name in self._searched.matches(key)]
+            counts = [name for name in found if not is_percent(name)]
+            if role in ("marked", "recaptured", "unmarked") and len(counts) == 1:
+                return counts[0]
             answers = [read_as(f"It is '{name}'", role, name) for name in found]
             if role == "unmarked":
                 answers.insert(0, _as_groups("They are groups that share the trap", found))

@@ -11,8 +11,9 @@ from recapture.notices import Remedy, caution
 from recapture.season.table.asking import ignore, question, read_as
 from recapture.season.table.cells import gear_amounts, rows_with, yes_or_no
 from recapture.season.table.columns import Columns
-from recapture.season.table.names import is_percent, units_in_a_day
+from recapture.season.table.names import units_in_a_day
 from recapture.season.table.timeline import Timeline
+from recapture.tables.content import is_percent
 from recapture.tables.questions import Unanswered
 
 _MOST_GEAR = 100

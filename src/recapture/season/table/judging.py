@@ -10,8 +10,9 @@ import numpy as np
 from recapture.season.data.axis import Stratum
 from recapture.season.table.columns import Columns
 from recapture.season.table.judging_codes import judge_codes
+from recapture.season.table.judging_counts import judge_counts, judge_subsamples
 from recapture.season.table.judging_effort import judge_effort, judge_gear
-from recapture.season.table.judging_fish import judge_fish, judge_origin, judge_unassigned
+from recapture.season.table.judging_fish import judge_fish, judge_further_fish, judge_origin, judge_unassigned
 from recapture.season.table.judging_rows import judge_repeats, judge_sites, judge_totals
 from recapture.season.table.seasons import SeasonRows
 from recapture.season.table.stratum_labels import ordinals
@@ -30,7 +31,11 @@ def judge(columns: Columns, labels: Sequence[Stratum], seasons: SeasonRows) -> N
     judge_gear(columns, _candidates(columns))
     judge_effort(columns, _candidates(columns))
     judge_fish(columns, _candidates(columns))
-    in_order = [row for rows in seasons.values() for row in sorted(rows, key=numbers.__getitem__)]
+    judge_further_fish(columns, _candidates(columns))
+    judge_subsamples(columns, _candidates(columns))
+    ordered = [sorted(rows, key=numbers.__getitem__) for rows in seasons.values()]
+    judge_counts(columns, ordered)
+    in_order = [row for rows in ordered for row in rows]
     judge_codes(columns, _candidates(columns), np.argsort(in_order).astype(float))
 
 

@@ -13,6 +13,7 @@ from recapture.season.table.columns import Columns
 from recapture.season.table.evidence import missing_catch, missing_recaptures
 from recapture.season.table.vocabulary import (
     EXCLUDED,
+    FILLED_IN,
     FISHING,
     INCLUDED,
     NOT_FISHING,
@@ -20,7 +21,7 @@ from recapture.season.table.vocabulary import (
     VOID,
     speaks_of,
 )
-from recapture.tables.content import is_surroundings
+from recapture.tables.content import YES, is_surroundings
 
 _STOPPED = r"out|off|down|pulled|raised|removed|stopped|closed|inactive|outage|broken|jammed|sunk"
 _TRIAL = r"trials?|tests?|releases?|efficiency|marks?"
@@ -129,6 +130,8 @@ class _Codes:
         is_empty = (rows & self.fished & (self.caught == 0)).any()
         if is_coded and value in ("1", "y", "yes", "true", "x") and speaks_of(f"{_STOPPED}|{_IN_PART}", name):
             return bool(is_empty or (rows & self.in_full).any())
+        if is_coded and (speaks_of(FILLED_IN, value) or (value in YES and speaks_of(FILLED_IN, name))):
+            return bool((rows & self.fished).any() and (self.fished & ~rows).any())
         if is_coded and speaks_of(f"{_OUT}|{_STOPPED}|{_IN_PART}", value):
             is_status = speaks_of(f"{FISHING}|status|state|condition|trap|flag|code", name)
             return bool(is_empty or (is_status and (rows & self.in_full).any()))

@@ -7,9 +7,9 @@ from recapture.notices import Remedy, caution, remedy
 from recapture.season.table.asking import ignore, read_as
 from recapture.season.table.cells import amounts, codes, gear_amounts
 from recapture.season.table.columns import Columns
-from recapture.season.table.names import is_percent, units_in_a_day
+from recapture.season.table.names import units_in_a_day
 from recapture.season.table.vocabulary import FISHING, GEAR, speaks_of
-from recapture.tables.content import is_surroundings
+from recapture.tables.content import is_percent, is_surroundings
 
 _EFFORT = rf"{FISHING}|trapping|trapped|sampling|uptime|up time|run ?time|soak|coverage|in service"
 _SURELY_EFFORT = r"effort|fished|uptime|soak"

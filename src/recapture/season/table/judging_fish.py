@@ -8,6 +8,7 @@ from recapture.season.table.asking import ignore, read_as
 from recapture.season.table.columns import Columns
 from recapture.season.table.names import CATCHES, FISH, clip_key
 from recapture.season.table.vocabulary import DEAD, speaks_of
+from recapture.tables.content import is_percent
 from recapture.tables.values import key_of
 
 _UNASSIGNED = r"unassigned|unclassified|unclassed|not (assigned|classified|classed)|ungrouped|unstaged"
@@ -17,7 +18,11 @@ _PERHAPS_UNASSIGNED = (
     r"(un|not |non ?)(determined|identified|measured|sorted|recorded|specified|aged|staged|keyed|known)"
 )
 _LOST = r"loss|losses|lost|shed|escaped?|escapes"
-_RETURNS = r"recaps?|recaptures?|recaptured|recovered|recoveries|returns|returned"
+_MORE_CATCH = r"unmarked|(day|night|am|pm|morning|evening) catch|^(trap|rst) ?\d( catch)?$"
+_DERIVED = r"total|cum\w*|est\w*|expan\w*|passage|abundance|mean|avg|length|fl|mm|weight|days|hours|id|site"
+_RETURNS = (
+    r"recaps?|recaptures?|recaptured|recovered|recoveries|returns|returned|(next|following) (week|day|period)"
+)
 
 
 def judge_unassigned(columns: Columns, names: list[str]) -> None:
@@ -129,7 +134,7 @@ def judge_fish(columns: Columns, names: list[str]) -> None:
             is_a_sum = np.array_equal(counts, np.nan_to_num(recaptured)) or speaks_of(
                 "cumulative|cum|rate|days|time", name
             )
-            if with_trials and not is_a_sum and not columns.is_stated("recaptured"):
+            if with_trials and not is_a_sum and not is_percent(name) and not columns.is_stated("recaptured"):
                 _ask_about_returns(columns, name)
         elif (
             with_trials
@@ -142,6 +147,30 @@ def judge_fish(columns: Columns, names: list[str]) -> None:
             take = read_as("Take them off the marks", "marks_lost", name)
             keep = ignore(name, "They are taken off already, or are other fish")
             columns.ask("perhaps_marks_lost", problem, name, take, keep, rows=counts > 0)
+
+
+def judge_further_fish(columns: Columns, names: list[str]) -> None:
+    """A second column of unmarked fish, or of marks, may be of another trap, check or kind of mark."""
+    names = [name for name in names if not is_percent(name) and not speaks_of(_DERIVED, name)]
+    if list(columns.catch) == ["unmarked"] and not columns.is_stated("unmarked"):
+        more = _with_fish(columns, [name for name in names if speaks_of(_MORE_CATCH, name)])
+        if not np.array_equal(
+            sum(np.nan_to_num(columns.sheet.counts(name)) for name in more), columns.caught
+        ):
+            for name in more if "unassigned" not in columns.roles else ():
+                _ask_if_counted(columns, name)
+    if "marked" not in columns.roles or columns.is_stated("marked"):
+        return
+    marked = np.nan_to_num(columns.trial_counts[0])
+    for name in _with_fish(columns, [name for name in names if speaks_of("released|tagged|marked", name)]):
+        counts = np.nan_to_num(columns.sheet.counts(name))
+        # More marked than released are those that died; thousands at once are a hatchery's release.
+        is_apart = (counts[marked > 0] < marked[marked > 0]).any() and not (counts > 3 * marked).any()
+        if is_apart and not speaks_of(f"{DEAD}|{_LOST}|{_RETURNS}|downstream|below", name):
+            problem = f"'{name}' may hold marks that are not among those in '{columns.roles['marked']}'."
+            add = remedy("If their recaptures are counted, add them to the marks in the table")
+            keep = ignore(name, "They are among them, or in no trial")
+            columns.ask("perhaps_marks", problem, name, add, keep)
 
 
 def _are_taken_off(columns: Columns) -> bool:

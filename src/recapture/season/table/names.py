@@ -2,7 +2,7 @@
 
 import re
 
-from recapture.tables.content import words_of
+from recapture.tables.content import is_percent, words_of
 from recapture.tables.values import key_of
 
 WEEKS = (
@@ -50,6 +50,7 @@ RELEASED = ("released", "numberreleased", "marksreleased", "markedreleased", "fi
 _FISHED = ("fished", "fishing", "sampled", "trapped", "operated", "operating")
 # The units of effort as a length of time, each with how many of them make a day.
 _UNITS = {"hours": 24, "hrs": 24, "minutes": 1440, "days": 1, "nights": 1}
+_ABBREVIATIONS = {"h": 24, "hr": 24, "min": 1440, "mins": 1440}
 _TIME_FISHED = {
     name
     for unit in _UNITS
@@ -119,11 +120,9 @@ def units_in_a_day(name: str) -> int | None:
     if is_percent(name) or re.search(r"share|frac|\bprop", name.casefold()):
         return None
     words = words_of(name).split()
+    if len(words) > 1 and words[-1] in _ABBREVIATIONS:
+        return _ABBREVIATIONS[words[-1]]
     return next((count for unit, count in _UNITS.items() if unit in words or unit in key_of(name)), None)
-
-
-def is_percent(name: str) -> bool:
-    return bool(re.search("%|percent|pct", name.casefold()))
 
 
 def clip_key(name: str) -> str | None:

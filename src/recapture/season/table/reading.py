@@ -31,6 +31,7 @@ from recapture.season.table.strata import place
 from recapture.season.table.stratum_labels import read_labels, row_numbers
 from recapture.season.table.timeline import Placing, Timeline, over_limit
 from recapture.season.table.trial_log import with_trial_log
+from recapture.tables.blocks import stacked
 from recapture.tables.grid import Source
 from recapture.tables.questions import Unanswered
 from recapture.tables.sheet import Sheet, read_sheet
@@ -94,7 +95,7 @@ def seasons_in(sheet: Sheet, options: ReadOptions, log: Source | None = None) ->
     trial_log = options.trial_log if log is None else log
     if problem := over_limit(0, len(sheet)):
         raise InputError(problem, sheet.source, kind="over_limit")
-    sheet = as_lag_table(sheet, options.recovery_shift, options.stratum_days)
+    sheet = as_lag_table(stacked(sheet), options.recovery_shift, options.stratum_days)
     sheet = with_ranges_split(sheet)
     record = record_in(sheet)
     columns, rows = _columns_in(sheet, options, record, trial_log is not None)

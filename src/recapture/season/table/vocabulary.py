@@ -10,10 +10,11 @@ DEAD = r"morts?|mortality|mortalities|dead|died|alive"
 INCLUDED = r"included?|valid|use|used|usable|accept|accepted|ok|good|keep"
 EXCLUDED = r"excluded?|void|voided|invalid|reject|rejected|omit|failed|discard|bad"
 FISHING = r"fishing|fished|operat\w+|ops?|running|working|function\w*|active|spinning|deployed|sampled|effort"
-GEAR = r"cones?|gear|traps|panels?|nets"
+GEAR = r"cones?|gear|traps|panels?|nets|rsts"
 
 # In their values
 VOID = r"void|voided|invalid|excluded?|rejected|failed|aborted|cancell?ed|do not use|not valid"
+FILLED_IN = r"^(estimated?|est|interpolated|imputed|infilled|extrapolated|modell?ed)$"
 NOT_FISHING = r"not (fishing|fished|operating|operational|running|in service|deployed|set)|did not (fish|run)"
 
 
