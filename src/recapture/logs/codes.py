@@ -45,7 +45,7 @@ class Coded(Files):
         if len(self.sheets) == 1:
             column = self.sheets[0].column(name)
             blank = np.equal(np.array(column.values, dtype=object), np.array(None))
-            return np.where(blank[column.codes], -1, column.codes)
+            return np.where(blank[column.codes], -1, column.codes) if blank.any() else column.codes
         positions, texts = self._texts(name)
         return pd.factorize(np.array([text or None for text in texts], dtype=object))[0][positions]
 

@@ -116,8 +116,8 @@ class Hauls:
     def fish(self) -> Floats:
         """The fish of every kind in each haul."""
         assert self.catch.fish is not None
-        used = self.catch.used
-        return np.bincount(self.of_catch[used], np.nan_to_num(self.catch.fish[used]), self.size).astype(float)
+        fish = np.where(self.catch.used & (self.catch.fish > 0), self.catch.fish, 0)
+        return np.bincount(self.of_catch, fish, self.size).astype(float)
 
     def catch_of(self, hauls: list[int] | Numbers) -> Mask:
         chosen = np.zeros(self.size, dtype=bool)

@@ -48,7 +48,8 @@ def drop_repeated_fish(log: Log) -> None:
     if "tag" in log.roles and log.name == "recaptures":
         return
     rows = np.flatnonzero(log.used)
-    alike = combined(log.days()[rows], *(log.identities(name)[rows] for name in log.columns))
+    in_use = slice(None) if len(rows) == len(log) else rows
+    alike = combined(log.days()[in_use], *(log.identities(name)[in_use] for name in log.columns))
     again = _repeated(alike)
     if not again.any():
         return

@@ -18,16 +18,19 @@ def combined(*keys: NDArray[Any]) -> Numbers:
     room = 1
     for key in keys:
         if key.dtype.kind in "bi" and key.dtype.itemsize <= 4 and len(key):
-            codes = key.astype(np.int64) - int(key.min())
+            codes = key
         elif key.dtype == "datetime64[D]" and len(key) and not np.isnat(key).any():
-            codes = (key - key.min()).view(np.int64)
+            codes = key.view(np.int64)
         else:
-            codes = pd.factorize(key.view(np.int64) if key.dtype.kind == "M" else key)[0] + 1
-        size = int(codes.max(initial=0)) + 1
+            codes = pd.factorize(key.view(np.int64) if key.dtype.kind == "M" else key)[0]
+        least = int(codes.min()) if len(codes) else 0
+        size = int(codes.max(initial=least)) - least + 1
         if room * size > 2**62:
             together = pd.factorize(together)[0]
             room = len(together)
-        together = together * size + codes
+        together *= size
+        together += codes
+        together -= least
         room *= size
     return pd.factorize(together)[0]
 

@@ -91,8 +91,11 @@ class Column(Sequence[Value]):
         return Column(merged.values, codes)._holding(codes)
 
     def _holding(self, codes: NDArray[np.int32]) -> "Column[Value]":
-        if len(codes) > 1 and codes[-1] - codes[0] == len(codes) - 1 and (np.diff(codes) == 1).all():
-            return Column(self.values[codes[0] : codes[-1] + 1], codes - codes[0])  # A run of record numbers.
+        # Rows that leave out only a header keep the order of their values, and need no search.
+        if len(codes) > 1 and codes.min() == codes[0]:
+            highest = np.maximum.accumulate(codes)
+            if np.count_nonzero(highest[1:] != highest[:-1]) == highest[-1] - codes[0]:
+                return Column(self.values[codes[0] : highest[-1] + 1], codes - codes[0])
         renumbered, used = pd.factorize(codes)
         return Column(list(map(self.values.__getitem__, used.tolist())), renumbered)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from recapture.arrays import Integers
 from recapture.errors import InputError
@@ -16,6 +17,8 @@ from recapture.tables.values import Cell, as_cell
 
 _SAMPLE_BYTES = 20_000
 _SAMPLE_ROWS = 2_000
+_LONGEST_ID = 40  # bytes
+_SPARE_BYTES = 6
 _NEWLINE = ord("\n")
 
 
@@ -28,13 +31,14 @@ def grid_of_text(content: bytes, source: str) -> CellGrid:
     if lengths.min() < width:
         content = _padded(content, separator, last_lines, width - lengths)
 
-    def parse(rows: int | None, dtype: Any) -> pd.DataFrame:
+    def parse(rows: int | None, dtype: Any, only: list[int] | None = None) -> pd.DataFrame:
         return pd.read_csv(
             io.BytesIO(content),
             sep=separator,
             header=None,
             names=range(width),
             nrows=rows,
+            usecols=only,
             dtype=dtype,
             na_filter=False,
             skipinitialspace=True,
@@ -43,10 +47,25 @@ def grid_of_text(content: bytes, source: str) -> CellGrid:
 
     if len(lengths) < 10 * _SAMPLE_ROWS:
         frame = parse(None, object)
-    else:  # Categories are quicker and smaller, but only where values repeat.
-        repeats = parse(_SAMPLE_ROWS, object).nunique() < _SAMPLE_ROWS / 4
-        frame = parse(None, {place: "category" if often else object for place, often in repeats.items()})
-    return CellGrid(source, [_column(cells) for _, cells in frame.items()], lengths, "text", separator)
+    else:
+        sample = parse(_SAMPLE_ROWS, object)
+        frame = parse(None, {place: _quickest_type(cells) for place, cells in sample.items()})
+    columns = []
+    for place in range(width):
+        cells = frame.iloc[:, place]
+        if cells.dtype.kind != "S":
+            columns.append(_column(cells))
+        else:
+            columns.append(_ids(cells.to_numpy()) or _column(parse(None, object, [place]).iloc[:, 0]))
+    return CellGrid(source, columns, lengths, "text", separator)
+
+
+def _quickest_type(sample: "pd.Series[str]") -> str:
+    """Categories suit values that repeat, and bytes those that never do."""
+    if sample.nunique() < len(sample) / 4:
+        return "category"
+    longest = max(len(cell.encode()) for cell in sample)
+    return f"S{longest + _SPARE_BYTES}" if sample.is_unique and longest <= _LONGEST_ID else "object"
 
 
 def _separator(content: bytes) -> str:
@@ -92,10 +111,26 @@ def _padded(content: bytes, separator: str, last_lines: Integers, shortfall: Int
     return np.insert(data, np.repeat(ends, shortfall), ord(separator)).tobytes()
 
 
+def _ids(cells: NDArray[np.bytes_]) -> Column[Cell] | None:
+    """Cells that were read as bytes of one width. None if any was cut short, or holds a line end."""
+    letters = cells.copy().view(np.uint8).reshape(len(cells), -1)
+    if letters[:, -1].any() or (letters == _NEWLINE).any():
+        return None
+    letters[:, -1] = _NEWLINE
+    texts = letters.tobytes().translate(None, b"\0").decode().split("\n")[:-1]
+    hashes = np.sort(np.fromiter(map(hash, texts), np.int64, len(texts)))
+    if (hashes[1:] == hashes[:-1]).any():
+        return _column(pd.Series(texts, dtype=object))
+    return _tidied(texts, np.arange(len(texts), dtype=np.int32))
+
+
 def _column(series: "pd.Series[str]") -> Column[Cell]:
     codes, distinct = series.factorize()
-    values: list[Any] = distinct.tolist()
+    return _tidied(distinct.tolist(), codes)
+
+
+def _tidied(values: list[Any], codes: NDArray[Any]) -> Column[Cell]:
     # A column of a million tags seldom needs tidying, and can be checked all at once.
     if unicodedata.is_normalized("NFKC", "\n".join(values)) and list(map(str.strip, values)) == values:
-        return Column([value or None for value in values], codes)
+        return Column([value or None for value in values] if "" in values else values, codes)
     return Column(values, codes).recoded(as_cell)

@@ -127,9 +127,8 @@ def _check_header(grid: CellGrid, number: int) -> int:
 
 
 def _repeats(grid: CellGrid, start: int, body: Integers) -> list[int]:
-    for column in grid.columns:
-        body = body[column.codes[body - 1] == column.codes[start - 1]]
-    return list(body.tolist())
+    is_alike = np.logical_and.reduce([column.codes == column.codes[start - 1] for column in grid.columns])
+    return list(body[is_alike[body - 1]].tolist())
 
 
 def _remarks(grid: CellGrid, start: int, body: Integers) -> list[int]:

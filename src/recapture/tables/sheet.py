@@ -254,7 +254,8 @@ def read_sheet(source: Source, options: SheetOptions | None = None, known: Recog
     if outline.skipped.get(outline.header_row + 1) == "units":
         header = _with_subheadings(header, grid.row(outline.header_row + 1))
     names = _distinct_names(header)
-    columns = {name: cells.take(outline.body - 1) for name, cells in zip(names, grid.columns, strict=False)}
+    body = outline.body - 1
+    columns = {name: cells.take(body) for name, cells in zip(names, grid.columns, strict=False)}
     merged = {names[place]: rows for place, rows in grid.merged.items()}
     rows = _compact(outline.body)
     return Sheet(grid, outline.header_row, rows, columns, options, outline.skipped, merged, outline.cautions)
