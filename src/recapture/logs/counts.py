@@ -195,7 +195,7 @@ def _may_be_further_fish(log: Log, name: str) -> bool:
     for parts in (_STAGES, words.TIMES_OF_DAY):
         if speaks_of(parts, name) and speaks_of(parts, log.roles.get("count", "")):
             return True
-    if "count" in log.named or speaks_of("released|measured", name):
+    if "count" in log.named or speaks_of("released|measured|per|cpue|passage|abundance|population", name):
         return False
     if speaks_of("total", name):
         return _may_be_whole_catch(log, name)
@@ -246,13 +246,15 @@ def _ask_about_parts(log: Log) -> None:
     """A count that sums other columns may be of several species, or of new fish and recaptures."""
     assert log.fish is not None
     names = [name for name in possible_counts(log) if holds_counts(log, name)]
-    is_answered = any(key_for(log.name, name) in log.inquiry.answers for name in names)
+    of_fish = [name for name in names if not speaks_of(words.MARKS, name)]  # Marks have their own question.
+    is_answered = any(key_for(log.name, name) in log.inquiry.answers for name in of_fish)
     if "count" not in log.roles or "count" in log.named or is_answered or len(names) < 2:
         return
     parts = _parts_of(log, np.nan_to_num(log.fish[log.used]), names)
-    if len(parts) < 2 or any(speaks_of(words.MARKS, name) for name in parts):
+    if len(parts) < 2:
         return
-    if not all(speaks_of(_SAME_FISH, name) for name in parts):
+    parts = [name for name in parts if name in of_fish]
+    if len(parts) > 1 and not all(speaks_of(_SAME_FISH, name) for name in parts):
         count = log.roles["count"]
         log.inquiry.ask(
             "which_fish",

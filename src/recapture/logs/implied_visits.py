@@ -9,7 +9,7 @@ from recapture.logs.conditions import Condition
 from recapture.logs.kinds import is_of_visit, kind_of
 from recapture.logs.log import Log
 from recapture.logs.places import place_of
-from recapture.logs.rows import Numbers, combined, first_rows
+from recapture.logs.rows import Mask, Numbers, combined, first_rows
 from recapture.season.table.vocabulary import DEAD, speaks_of
 
 _MOST_CHECKS = 6  # in a day; more times than this are those of single fish
@@ -34,7 +34,7 @@ def visits_in(catch: Log, where: dict[str, list[Condition]]) -> Log:
             is_of_fish
             or name in catch.heeded
             or kind_of(catch, name)
-            or not is_of_visit(catch, name, catch.used, visit)
+            or not (is_of_visit(catch, name, catch.used, visit) or _is_written_once(catch, name, later))
         ):
             visits.roles[f"fish {name}"] = name
     of_trap = {*visits.others, *(visits.roles.get(role) for role in ("hours", "set_date"))}
@@ -52,18 +52,29 @@ def _visit_of_rows(log: Log) -> Numbers:
     ]
     names += [name for name in log.others if _is_part_of_day(log, name)]
     check = day
-    for cells in [log.moments("date").view(np.int64), *map(log.identities, names)]:
+    all_hours = np.nan_to_num(log.hours(log.roles["hours"])) if "hours" in log.roles else np.zeros(len(log))
+    starts = log.roles.get("set_date"), log.roles.get("set_time")
+    for name in [*names, log.roles["date"]]:
+        cells = log.moments("date").view(np.int64) if name == log.roles["date"] else log.identities(name)
         # A crew may fill such a cell only on a visit's first row.
         filled = pd.Series(cells).where(cells != -1).groupby(day).ffill().groupby(day).bfill()
         finer = combined(check, filled.to_numpy())
-        if np.bincount(day[first_rows(finer)]).max() <= _MOST_CHECKS:
+        first = first_rows(finer)
+        is_few = np.bincount(day[first]).max() <= _MOST_CHECKS
+        # Hourly checks are many, but each has its own start, or its part of the day's hours.
+        fits_a_day = "hours" in log.roles and np.bincount(day[first], all_hours[first]).max() <= _LONG_DAY
+        if is_few or fits_a_day or name in starts:
             check = finer
-    if "hours" not in log.roles:
-        return check
     first = first_rows(check)
-    hours = pd.Series(log.hours(log.roles["hours"])[first]).groupby(day[first])
+    hours = pd.Series(all_hours[first]).groupby(day[first])
     is_days_total = ((hours.sum() > _LONG_DAY) & (hours.nunique() == 1)).to_numpy()
     return combined(day, np.where(is_days_total[day], -1, check))
+
+
+def _is_written_once(log: Log, name: str, later: Mask) -> bool:
+    """Whether a column is filled on the first row of most visits, and on no other."""
+    is_blank = log.holds(name, "")
+    return bool(is_blank[later & log.used].all() and is_blank[~later & log.used].mean() < 0.5)
 
 
 def _is_part_of_day(log: Log, name: str) -> bool:

@@ -1,6 +1,7 @@
 """From the crew's logs to a season table."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -20,7 +21,7 @@ from recapture.logs.imported import Imported
 from recapture.logs.inquiry import Inquiry
 from recapture.logs.log import Log
 from recapture.logs.places import choose_places, find_places
-from recapture.logs.recaptures_in_catch import gather_recapture_columns
+from recapture.logs.recaptures_in_catch import gather_recapture_columns, has_trial_columns
 from recapture.logs.roles import ROLES
 from recapture.logs.shorthand import fill_dittos
 from recapture.logs.sources import Sources, gather, read_files
@@ -88,8 +89,11 @@ def import_logs(
         name: Log(name, read_files(name, sources, chosen, inquiry), chosen, inquiry)
         for name, sources in files.items()
     }
-    _check_edits(chosen, logs.values())
+    if not logs.keys() & {"releases", "recaptures"} and has_trial_columns(logs["catch"]):
+        inquiry.decide("column", "The catch log gives the marks and recaptures too.", logs["catch"].place())
+        logs["releases"] = Log("releases", logs["catch"].sheets, replace(chosen, correct=()), inquiry)
     gather_recapture_columns(logs)
+    _check_edits(chosen, logs.values())
     return _import(logs, chosen, inquiry)
 
 

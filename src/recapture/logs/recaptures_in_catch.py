@@ -7,6 +7,8 @@ import numpy as np
 from recapture.grammar import listed
 from recapture.logs import vocabulary as words
 from recapture.logs.columns import could_be_counts
+from recapture.logs.conditions import holds_counts
+from recapture.logs.counts import possible_counts
 from recapture.logs.kinds import kind_of
 from recapture.logs.log import Log
 from recapture.logs.remarks import is_remarks, saying
@@ -18,7 +20,15 @@ from recapture.tables.sheet import Sheet
 from recapture.tables.values import is_missing
 
 _RECAPTURES = r"recaps?|recaptures?|recaptured"
+_PLAINLY = rf"(total |no |n |number )?({_RECAPTURES})"
+_RELEASED = r"(no |n |number )?(marks released|marked)"
 _MOST_MARKS = 60
+
+
+def has_trial_columns(catch: Log) -> bool:
+    """Whether a catch log is a daily sheet, with the fish released and recaptured beside the catch."""
+    counts = [name for name in possible_counts(catch) if holds_counts(catch, name)]
+    return all(any(words.is_one_of(title, name) for name in counts) for title in (_RELEASED, _PLAINLY))
 
 
 def lacks_recaptures(logs: dict[str, Log]) -> bool:
@@ -39,16 +49,18 @@ def gather_recapture_columns(logs: dict[str, Log]) -> None:
         return
     counts = [name for name in log.others if could_be_counts(log.shape(name)) and not is_percent(name)]
     marks = _named_for_marks(counts, logs["releases"])
-    if not marks and log.name == "catch":
-        named = [
-            name for name in counts if words.is_one_of(rf"(total |no |n |number )?({_RECAPTURES})", name)
-        ]
-        marks = {name: "" for name in named[:1] if log.shape(name) != "yes_no"}
+    if marks and log.name == "recaptures":  # A column that is named for no mark is then asked about.
+        marks = {name: name for name in possible_counts(log) if not speaks_of("total", name)} | marks
+    named = [name for name in counts if speaks_of(_RECAPTURES, name) and log.shape(name) != "yes_no"]
+    if not marks and log.name == "catch" and len(named) == 1 and words.is_one_of(_PLAINLY, named[0]):
+        marks = {named[0]: ""}
     if not marks:
         return
     roles = ("date", "site", "trap", "visit")
     kept = [log.roles[role] for role in roles if role in log.roles]
-    kept += [name for name in log.others if name not in counts and kind_of(log, name) == "species"]
+    kept += [
+        name for name in log.others if name not in counts and _tells_fish_apart(log, name, logs["releases"])
+    ]
     sheets = [_lengthwise(sheet, kept, marks) for sheet in log.sheets]
     options = replace(log.options, correct=())  # The cells are corrected already.
     logs["recaptures"] = Log("recaptures", sheets, options, log.inquiry)
@@ -57,6 +69,11 @@ def gather_recapture_columns(logs: dict[str, Log]) -> None:
         logs["recaptures"].roles["date"] = log.roles["date"]
     log.heeded.update(marks)
     log.inquiry.decide("column", f"The recaptures are those in {listed(map(repr, marks), 12)}.", log.place())
+
+
+def _tells_fish_apart(log: Log, name: str, releases: Log) -> bool:
+    """A condition that chooses among the releases must find its column among the recaptures too."""
+    return kind_of(log, name) == "species" or (log.shape(name) == "codes" and bool(releases.column(name)))
 
 
 def _marks_of(releases: Log) -> list[str]:

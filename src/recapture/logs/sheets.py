@@ -1,26 +1,48 @@
 """The sheets of a workbook that make up one log: they have like columns, and each has its own dates."""
 
+import re
 from datetime import date
 
 import numpy as np
 
 from recapture.logs.columns import is_known, shape_in
+from recapture.logs.inquiry import Inquiry, key_for
+from recapture.notices import Place, remedy
+from recapture.tables.content import words_of
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import date_readings, key_of
 
+# What a sheet's name may say without making it of other fish, or of another place.
+_OF_TIME = (
+    r"jan\w*|feb\w*|mar(ch|s|z)?|apr\w*|ma[yij]|ju[nl]\w?|aug\w*|sep\w*|o[ck]t\w*|nov\w*|de[csz]\w*"
+    r"|early|late|season|part|cont\w*|week|wk|[bw]y|sheet|data|daily|catch"
+)
+
 
 def continued(first: Sheet, tables: list[Sheet]) -> list[Sheet]:
-    """This sheet and those that go on with it, in the workbook's order."""
-    others = [table for table in tables if table.grid.sheet != first.grid.sheet and _are_alike(first, table)]
-    spans = [_span(first)] if others else []
-    names = {first.grid.sheet}
-    for table in others:
-        if (span := _span(table)) and all(
-            each and (span[1] < each[0] or each[1] < span[0]) for each in spans
-        ):
-            spans.append(span)
-            names.add(table.grid.sheet)
-    return [table for table in tables if table.grid.sheet in names] or [first]
+    """This sheet and those that plainly go on with it, in the workbook's order."""
+    whole = [first]
+    for table in tables:
+        is_like = _are_alike(first, table) and _subject(table) in ("", _subject(first))
+        if is_like and _has_other_dates(table, whole):
+            whole.append(table)
+    names = [sheet.grid.sheet for sheet in whole]
+    return [table for table in tables if table.grid.sheet in names] or whole
+
+
+def ask_about_others(log: str, read: list[Sheet], tables: list[Sheet], inquiry: Inquiry) -> None:
+    """A sheet whose dates the log lacks may be more of it, though its name or its columns differ."""
+    for table in tables:
+        if (log == "catch" or _are_alike(read[0], table)) and _has_other_dates(table, read):
+            every = "|".join(str(sheet.grid.sheet) for sheet in [*read, table])
+            inquiry.ask(
+                "choose_sheet",
+                key_for(log, "sheet", table.grid.sheet),
+                f"The sheet '{table.grid.sheet}' has dates that the {log} log lacks.",
+                Place(table.source),
+                {"aside": "Leave it out"},
+                others=[remedy("Read it too", sheet=f"{log}={every}")],
+            )
 
 
 def one_log_among(tables: list[Sheet], log: str) -> list[Sheet]:
@@ -33,7 +55,19 @@ def one_log_among(tables: list[Sheet], log: str) -> list[Sheet]:
 
 def _are_alike(one: Sheet, other: Sheet) -> bool:
     ours, theirs = (set(map(key_of, sheet.columns)) for sheet in (one, other))
-    return 2 * len(ours & theirs) >= max(len(ours), len(theirs))
+    shared = len(ours & theirs)
+    return shared > 1 and (shared == min(len(ours), len(theirs)) or 3 * shared >= 2 * len(ours | theirs))
+
+
+def _subject(sheet: Sheet) -> str:
+    words = words_of(re.sub(r"\d", " ", sheet.grid.sheet or "")).split()
+    return " ".join(word for word in words if not re.fullmatch(_OF_TIME, word))
+
+
+def _has_other_dates(table: Sheet, others: list[Sheet]) -> bool:
+    if table.grid.sheet in [other.grid.sheet for other in others] or not (span := _span(table)):
+        return False
+    return all(each and (span[1] < each[0] or each[1] < span[0]) for each in map(_span, others))
 
 
 def _span(sheet: Sheet) -> tuple[date, date] | None:
@@ -41,6 +75,5 @@ def _span(sheet: Sheet) -> tuple[date, date] | None:
     name = next((name for name in sheet.columns if shape_in(sheet, name) == "dates"), None)
     if name is None:
         return None
-    dated = sheet.take(sheet.column(name).where(date_readings))
-    days = np.unique(dated.days(name)).tolist()
+    days = np.unique(sheet.take(sheet.column(name).where(date_readings)).days(name)).tolist()
     return days[len(days) // 10], days[-1 - len(days) // 10]

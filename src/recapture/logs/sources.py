@@ -10,7 +10,7 @@ from recapture.errors import InputError
 from recapture.grammar import listed, plural
 from recapture.logs.columns import is_known, named_by_user
 from recapture.logs.inquiry import Inquiry
-from recapture.logs.sheets import continued, one_log_among
+from recapture.logs.sheets import ask_about_others, continued, one_log_among
 from recapture.notices import Remedy, Setting
 from recapture.options.importing import ImportOptions
 from recapture.options.reading import SheetOptions
@@ -112,7 +112,7 @@ def _sorted(files: list[Source]) -> dict[str, list[Source]]:
 def read_files(log: str, sources: list[Source], options: ImportOptions, inquiry: Inquiry) -> list[Sheet]:
     found = []
     for source in sources:
-        sheets = _sheets_of(log, source, options)
+        sheets = _sheets_of(log, source, options, inquiry)
         if names := [sheet.grid.sheet for sheet in sheets if sheet.grid.sheet]:
             statement = (
                 f"The {log} log is the {plural('sheet', len(names))} {listed(map(repr, names), None)}."
@@ -126,10 +126,11 @@ def read_files(log: str, sources: list[Source], options: ImportOptions, inquiry:
     return found
 
 
-def _sheets_of(log: str, source: Source, options: ImportOptions) -> list[Sheet]:
+def _sheets_of(log: str, source: Source, options: ImportOptions, inquiry: Inquiry) -> list[Sheet]:
     """A file's table. In a workbook it may go on from sheet to sheet, as with one for each month."""
-    if chosen := [name for own, name in options.sheet if own == log]:
-        return [_read(log, source, name, options) for name in dict.fromkeys(chosen)]
+    if chosen := dict(options.sheet).get(log):
+        names = [chosen] if chosen in _names_in(source) else chosen.split("|")
+        return [_read(log, source, name, options) for name in dict.fromkeys(names)]
     by_log = _sheets_by_log(source)
     own = by_log.get(log, []) if len(by_log) > 1 else []
     free = [name for name in _names_in(source) if len(by_log) < 2 or _log_called(name) in (log, "")]
@@ -140,12 +141,12 @@ def _sheets_of(log: str, source: Source, options: ImportOptions) -> list[Sheet]:
         with suppress(InputError):  # Notes and charts are no tables. One that is needed is read again below.
             tables.append(_read(log, source, name, options))
     try:
-        first = _read(log, source, own[0] if len(own) == 1 else None, options)
+        whole = continued(_read(log, source, own[0] if len(own) == 1 else None, options), tables)
     except InputError as error:
         if error.notice.kind != "choose_sheet" or not (whole := one_log_among(tables, log)):
             raise
-        return whole
-    return continued(first, tables)
+    ask_about_others(log, whole, tables, inquiry)
+    return whole
 
 
 def _read(log: str, source: Source, sheet: str | None, options: ImportOptions) -> Sheet:
