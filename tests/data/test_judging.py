@@ -205,3 +205,51 @@ def test_a_file_of_another_kind_names_its_command(shared, file, command):
 def test_fish_that_were_not_classed_are_not_left_out_of_the_groups(name):
     table = frame({"spring": BASE["unmarked"], name: BASE["unmarked"]}).rename(columns={"unmarked": "fall"})
     assert_array_equal(answered(table, groups="fall,spring").total_catch, 3 * table.fall)
+
+
+RUN = np.array([20, 45, 130, 410, 880, 950, 620, 300, 110, 40, 12, 5])
+MARKS = np.array([103, 211, 187, 254, 198, 143, 232, 176, 121, 99, 104, 87])
+LONG = {"week": np.arange(12), "marked": MARKS, "recaptured": MARKS // 9, "unmarked": RUN}
+
+
+@pytest.mark.parametrize(
+    ("changes", "kind"),
+    [
+        ({"recaptured": None, "Recaptured (%)": 11}, "odd_count"),
+        ({"unmarked": None, "Unmarked (expanded)": RUN}, "odd_count"),
+        ({"unmarked": RUN.cumsum()}, "odd_count"),
+        ({"marked": MARKS.cumsum(), "recaptured": (MARKS // 9).cumsum()}, "odd_count"),
+        ({"marked": MARKS[:6].repeat(2), "recaptured": (MARKS // 9)[:6].repeat(2)}, "odd_count"),
+        ({"Subsample": np.where(RUN > 500, "1:2", "1:1")}, "perhaps_subsample"),
+        ({"Day catch": RUN // 3}, "perhaps_catch"),
+        ({"PIT tagged": MARKS // 3}, "perhaps_marks"),
+        ({"Following week": MARKS // 40}, "perhaps_recaptures"),
+        ({"Type": np.where(RUN > 900, "estimated", "actual")}, "perhaps_unfished"),
+    ],
+)
+def test_counts_that_may_not_be_what_they_seem(changes, kind):
+    table = pd.DataFrame({name: cells for name, cells in (LONG | changes).items() if cells is not None})
+    assert [question.kind for question in questions(table)] == [kind]
+    assert_array_equal(answered(table, choice=-1).strata, LONG["week"])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"unmarked": np.sort(RUN)},
+        {"% Recaptured": 11},
+        {"Unmarked fry": RUN // 3, "Unmarked parr": RUN - RUN // 3},
+        {"Expansion factor": MARKS / (MARKS // 9)},
+        {"Hatchery released": np.where(RUN > 900, 250_000, 0)},
+    ],
+)
+def test_a_building_run_and_derived_columns_raise_no_question(changes):
+    (season,) = read_seasons(pd.DataFrame(LONG | changes))
+    assert_array_equal(season.recaptured[:, 0], MARKS // 9)
+
+
+def test_minutes_and_blocks_side_by_side(read):
+    names = "Week,Marked,Recaps,Unmarked,Effort (min)"
+    season = read(f"{names},{names} / 1,50,5,10,10080,3,50,5,30,5040 / 2,50,5,20,10080,,,,,")
+    assert_array_equal(season.catch["unmarked"], [10, 20, 30])
+    assert_allclose(season.effort, [1, 1, 0.5])

@@ -209,3 +209,12 @@ def test_a_long_log_reads_like_a_short_one(text):
     sheet = text("\n".join(["Title", "tag,run,n", *rows, "Total,,60000"]))
     assert sheet.labels("run").values == [None, "Fall"] and sheet.text("tag")[95] == "000095"
     assert sheet.counts("n").sum() == 60_000 and sheet.rows[0] == 3 and not sheet.cautions
+
+
+@pytest.mark.parametrize("last", ["20000", "7", "", " é ", "a long id that the first rows give no room for"])
+def test_a_long_column_of_ids_is_read_whole(tmp_path, last):
+    ids = [*map(str, range(20_000)), last]
+    (tmp_path / "ids.csv").write_text("n,id\n" + "".join(f"1,{each}\n" for each in ids), "utf-8")
+    column = read_sheet(tmp_path / "ids.csv").column("id")
+    assert list(column) == [each.strip() or None for each in ids]
+    assert len(column.values) == len(set(ids))

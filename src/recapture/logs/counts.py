@@ -320,6 +320,7 @@ def possible_recaptures(log: Log) -> list[str]:
         for name in log.others
         if speaks_of(topics, name)
         and not speaks_of(_NOT_RECAPTURES, name)
+        and not is_percent(name)
         and not is_surroundings(name)
         and all(code.isdecimal() for code in log.tally(name) if code)
         and log.tally(name).keys() - {"", "0"}

@@ -40,6 +40,7 @@ class Files(Ledger):
         super().__init__([self._added(number, sheet) for number, sheet in enumerate(sheets)])
         for yours in self.named.values():
             if yours.casefold() not in ("", "none") and not any(sheet.matches(yours) for sheet in sheets):
+                inquiry.raise_questions()  # It may be on a sheet that is not read yet.
                 sheets[0].named(yours)
         self._addends: dict[str, list[str]] = {}
         for role, names in added_by_user(name, options).items():

@@ -81,5 +81,5 @@ def _is_part_of_day(log: Log, name: str) -> bool:
     if log.variety(name) > _MOST_CHECKS:
         return False
     codes = [code for code in log.codes(name).categories if code]
-    is_named = words.is_one_of("(check|set|period|shift|diel)( no| number)?", name)
+    is_named = words.is_one_of(words.WHICH_CHECK, name)
     return is_named or (bool(codes) and all(words.is_one_of(words.TIMES_OF_DAY, code) for code in codes))

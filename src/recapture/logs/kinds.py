@@ -160,11 +160,13 @@ def ask_which_fish(log: Log, rows: Mask, visit: Numbers, settled: set[str]) -> N
         if len(tally) < 2 or any(_are_twins(log, name, other, rows) for other in seen):
             continue
         seen.append(name)
+        if kind == "species":  # In a poor year, the fish that the trap is there for is not the commonest.
+            tally = dict(sorted(tally.items(), key=lambda item: not speaks_of(words.SALMONIDS, item[0])))
         blanks = _blanks_in(log, name, likely, among) if has_blank and "" not in tally else None
         _ask(log, name, tally, kind, blanks)
         if kind == "species" and key_for(log.name, name) in log.inquiry.questions:
-            commonest = next(iter(tally))
-            likely, among = rows & log.holds(name, commonest), f" among '{commonest}'"
+            first = next(iter(tally))
+            likely, among = rows & log.holds(name, first), f" among '{first}'"
 
 
 def _blanks_in(log: Log, name: str, rows: Mask, among: str) -> str:
@@ -209,7 +211,7 @@ def _may_be_a_kind(log: Log, name: str, rows: Mask, visit: Numbers) -> bool:
     is_code = speaks_of("(fish|catch|group) (id|key)", name) and log.variety(name) <= min(
         _FEW_NUMBERS, len(log) / 10
     )
-    if is_harmless(name) and not is_code:
+    if (is_harmless(name) and not is_code) or is_one_of(words.WHICH_CHECK, name):
         return False
     shape = log.shape(name)
     is_coded = shape in ("whole", "hours") and log.variety(name) <= _FEW_NUMBERS and not _is_tally(log, name)

@@ -26,7 +26,6 @@ from recapture.logs.visits import Span
 from recapture.logs.vocabulary import RELEASE_PLACE, is_one_of
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import speaks_of
-from recapture.tables.content import is_percent
 
 Pairs = list[tuple[Trial, Recapture]]
 
@@ -220,7 +219,7 @@ def _unplaced(out: Log | None, back: Log) -> Mask:
 
 def _find_recaptures(releases: Log, is_elsewhere: bool) -> None:
     """The first of columns such as 'Recaps day 1' and 'Recaps day 2'. The rest are then asked about."""
-    names = [name for name in possible_recaptures(releases) if not is_percent(name)]
+    names = possible_recaptures(releases)
     for name in [name for name in names if speaks_of(r"recap\w*", name)][:1]:
         releases.roles["recaptured"] = name
         releases.inquiry.decide("column", "It is taken for the recaptures.", releases.place(column=name))

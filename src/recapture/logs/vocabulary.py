@@ -32,14 +32,18 @@ TRAITS = (
 STATUS = rf"{FISHING}|status|state|condition|cond|trap|gear|cone|activity|action|event|purpose|visit|type"
 RELEASE_PLACE = r"(release|rel) ?(sub ?)?(site|location|loc|point|place|station|reach)( name| id| code)?"
 CAUGHT_WHERE = r"site|location|place|station|at|where|facility|gear|method|antenna|array|event"
+WHICH_CHECK = r"(check|set|period|shift|diel)( no| number)?"
 NEGATION = r"not|no|non"
 TURNING = r"rpms?|revs?|revolutions?|rotations?|counter|speed"
 
 # In their values
-FISH_NAMES = (
-    r"chinook|coho|sockeye|chum|pink|steelhead|salmon|trout|char|kokanee|cutthroat|rainbow|mykiss|lamprey|sucker"
-    r"|sculpin|dace|eel|shad|herring|alewife|bass|pike|perch|minnow|stickleback|whitefish|grayling|sturgeon"
+SALMONIDS = (
+    r"chinook|coho|sockeye|chum|pink|steelhead|salmon|trout|char|kokanee|cutthroat|rainbow|mykiss"
     r"|laks|lax|ørret|oring|saumon|truite|oncorhynchus|salmo|chn|chk|sth|sthd|rbt"
+)
+FISH_NAMES = (
+    rf"{SALMONIDS}|lamprey|sucker|sculpin|dace|eel|shad|herring|alewife|bass|pike|perch|minnow|stickleback"
+    r"|whitefish|grayling|sturgeon"
 )
 TIMES_OF_DAY = r"day|night|am|pm|morning|evening"
 HATCHERY = r"hatchery|hatch|h|hor|ad|ad clip|ad clipped|adclip|clipped|cwt|stocked"
