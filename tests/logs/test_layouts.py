@@ -85,6 +85,11 @@ PLAIN = {
     "recaptures by the catch": logs(
         catch=daily(Unmarked=FISH, Recaps=DAILY_BACK), releases=releases(Released=MARKS)
     ),
+    "a release beside each day's": logs(
+        releases=DataFrame(
+            {"Date": BACK["Date"], "Release date": RELEASED.repeat(3), "Released": MARKS.repeat(3)}
+        ).assign(Recaptured=BACK["Count"])
+    ),
     "recaptures with their parts": logs(
         releases=releases(
             Released=MARKS,
@@ -99,6 +104,12 @@ PLAIN = {
 @pytest.mark.parametrize("layout", PLAIN)
 def test_a_plain_layout_is_read_unasked(layout):
     assert_true_table(import_logs(**PLAIN[layout]))
+
+
+def over_two_days(second_recaptures):
+    first = releases(Released=MARKS - 80, Recaptured=BY_NIGHT.sum(axis=1))
+    second = first.assign(Date=RELEASED + pd.Timedelta(days=1), Released=80, Recaptured=second_recaptures)
+    return pd.concat([first, second])
 
 
 BOTH_STAGES = pd.concat(
@@ -141,6 +152,26 @@ DOUBTFUL = {
     "recaptures by night": (
         logs(releases=releases(Released=MARKS, **{f"Day {n + 1}": BY_NIGHT[:, n] for n in range(3)})),
         "releases.recaptured=Day 1|Day 2|Day 3",
+    ),
+    "a draft beside its copy": (
+        logs(catch=[daily(Count=FISH), daily(Count=FISH + 1)]),
+        "catch.overlap.the-catch-table.the-catch-table.2024-03-04=first",
+    ),
+    "marks over two days": (logs(releases=over_two_days(np.nan)), "releases.no-recaptures=before"),
+    "their recaptures on both": (
+        logs(releases=over_two_days(BY_NIGHT.sum(axis=1))),
+        "releases.same-recaptures=once",
+    ),
+    "blanks for no recapture": (
+        logs(
+            releases=releases(Released=MARKS),
+            recaptures=daily(Recaps=np.where(DAILY_BACK, DAILY_BACK, np.nan))[9:],
+        ),
+        "recaptures.no-count=zero",
+    ),
+    "recaptures beside the catch": (
+        logs(releases=BY_MARK, recaptures=BACK.rename(columns={"Count": "Marked"}).assign(Catch=90)),
+        "recaptures.count=Marked",
     ),
     "one daily sheet": (
         logs(
@@ -189,6 +220,10 @@ def test_a_doubtful_layout_gets_one_question(settled, layout):
         (daily(**{"Time fished (min)": 720}), None),
         (daily(Soak_time="12h 00m"), None),
         (
+            daily(Hours=np.resize([11, 12, 11, 12, 11, 12, 12], 70), Minutes=np.resize([30] * 6 + [0], 70)),
+            None,
+        ),
+        (
             daily(Set_time=np.resize(["19:00", "19:00", "7:00"], 70), Check_time="7:00"),
             "visits.am-or-pm=evening",
         ),
@@ -218,6 +253,19 @@ def test_a_visits_columns_may_be_filled_on_its_first_row_alone():
 def test_a_catch_that_was_filled_in_is_asked_about(settled):
     catch = daily(Count=FISH, Type=["Actual"] * 63 + ["Estimated"] * 7)
     assert settled(logs(catch=catch), "catch.type.estimated=off").table["unmarked"].sum() == FISH[:63].sum()
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "out", "answer"),
+    [
+        ("Notes", None, "RST up", "catch.notes.not-fishing=off"),
+        ("Temp", 8.5, None, "catch.temp.unvisited=off"),
+    ],
+)
+def test_zeros_at_the_peak_with_a_sign_of_an_outage(settled, name, usual, out, answer):
+    is_out = np.isin(range(70), [36, 37, 38])
+    catch = daily(Count=FISH * ~is_out, **{name: np.where(is_out, out, usual)})
+    assert settled(logs(catch=catch, visits=None), answer).table["effort"][5] == pytest.approx(4 / 7)
 
 
 def test_blocks_side_by_side(save):

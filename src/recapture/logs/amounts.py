@@ -165,6 +165,10 @@ def read_amount(operation: Operation, name: str) -> bool:
         return True
     values = log.hours(name) if shape == "times" else numbers_in(log, name)
     if unit in _HOURS_IN and not np.isnan(operation.hours).all():
+        if unit == "minutes" and words.is_one_of("min(ute)?s?( fished)?", name) and not (values >= 60).any():
+            operation.hours = operation.hours + np.nan_to_num(values) / 60
+            log.rely_on(name)
+            return True
         return _ask_about_fewer_hours(operation, name, values * _HOURS_IN[unit])
     in_use = values[log.used & ~np.isnan(values)]
     if not len(in_use):

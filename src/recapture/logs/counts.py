@@ -14,7 +14,7 @@ from recapture.logs.conditions import holds_counts
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
 from recapture.logs.rows import combined
-from recapture.logs.subsamples import ask_to_scale, is_subsample
+from recapture.logs.subsamples import ask_about_bulk, ask_to_scale, is_subsample
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import DEAD, FISHING, speaks_of
 from recapture.tables.content import is_percent, is_surroundings
@@ -126,6 +126,8 @@ def weigh_other_counts(log: Log, visits: Log | None, releases: Log | None) -> No
     count = log.roles.get("count", "")
     of_other_traps = [name for names in one_for_each_trap(log.columns) if count in names for name in names]
     _ask_about_parts(log)
+    if "count" not in log.named:
+        ask_about_bulk(log)
     for name in log.others:
         if "plus_count" in log.named and speaks_of("plus|unmeasured", name):
             continue

@@ -70,7 +70,7 @@ def _remarks(hauls: Hauls, name: str, untold: Mask) -> Iterator[Flag]:
         return f"a remark such as '{log.codes(name)[int(rows.argmax())]}'"
 
     is_empty = (hauls.fish() == 0)[hauls.of_catch]
-    if (idle := is_empty & said(f"{NOT_FISHING}|{words.PULLED}")).any():
+    if (idle := is_empty & said(f"{NOT_FISHING}|{words.PULLED}|{words.FLOODED}")).any():
         yield "not fishing", idle, f"Some visits caught nothing, with {example(idle)}."
     for topic, phrases in (
         ("stopped", f"{words.STOPPED}|{words.CUT_SHORT}"),

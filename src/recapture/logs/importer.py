@@ -20,6 +20,7 @@ from recapture.logs.hauls import date_by_check, date_by_visit
 from recapture.logs.imported import Imported
 from recapture.logs.inquiry import Inquiry
 from recapture.logs.log import Log
+from recapture.logs.overlaps import ask_about_overlaps
 from recapture.logs.places import choose_places, find_places
 from recapture.logs.recaptures_in_catch import gather_recapture_columns, has_trial_columns
 from recapture.logs.roles import ROLES
@@ -112,6 +113,8 @@ def _import(logs: dict[str, Log], options: ImportOptions, inquiry: Inquiry) -> I
     where = conditions_by_log(options.where, logs)
     choose_places(logs, where)
     for log in logs.values():
+        if log.name in ("catch", "releases", "recaptures"):
+            ask_about_overlaps(log)
         if log.name in ("catch", "visits", "gauge"):
             require_dates(log)
     if "gauge" in logs:

@@ -22,6 +22,7 @@ from recapture.season.table.vocabulary import DEAD, speaks_of
 from recapture.tables.content import is_percent, is_surroundings
 
 _MOST_RELEASED = 0.7  # of the fish marked
+_FEW_FISH = 20
 _KEPT = r"retention|retained|survival"
 _LOST = rf"{DEAD}|lost|loss|shed"
 _NOT_MARKS = r"recap\w*|downstream|below|unmarked|cum\w*|site|km|distance|hours?|days"
@@ -142,10 +143,11 @@ def _may_be_further_marks(log: Log, marked: str, name: str) -> bool:
         "marked" in log.named
         or is_unsettled(log)
         or speaks_of("total", marked)
-        or not speaks_of("released", name)
+        or not speaks_of("released|release size", name)
     ):
         return False
     is_of_other = speaks_of(rf"{words.TRAITS}|{words.BOOKKEEPING}|{_LOST}|{_NOT_MARKS}", name)
+    is_of_other &= not speaks_of("release size", name) or speaks_of("released?|marked|tagged", marked)
     if (
         is_of_other
         or is_surroundings(name)
@@ -270,11 +272,14 @@ def _is_one_release(log: Log, rows: list[int], role: str | None, is_beside: bool
     differ = bool(combined(*(log.identities(name)[rows] for name in telling)).max())
     if "marked" not in log.roles:
         return False
-    if role is None and is_beside and len(set(log.days("recapture_date")[rows].tolist())) == len(rows):
-        return not differ
+    is_by_day = is_beside and len(set(log.days("recapture_date")[rows].tolist())) == len(rows)
+    if role is None and is_by_day and not differ:
+        return True
     if role == "batch" and not differ:
         return True
-    if role != "batch" and (differ or not _same_marks(log, rows)):
+    # Crews release a round number twice on a day, but hardly the same odd one.
+    is_odd = len(set(log.fish[rows])) == 1 and log.fish[rows[0]] % 5 > 0 and log.fish[rows[0]] > _FEW_FISH
+    if role != "batch" and ((differ and not is_odd) or not _same_marks(log, rows)):
         return False
     day = log.days()[rows[0]]
     choice = log.inquiry.ask(

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from recapture.arrays import Floats
+from recapture.logs.amounts import numbers_in
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
 from recapture.season.table.vocabulary import FISHING, speaks_of
@@ -14,6 +15,7 @@ _SCALES = (
     r"sub ?sampl\w*|fraction|proportion|portion|expansion|multiplier|sampl\w+ (rate|ratio)|split"
     r"|(^|exp |raising |scaling |correction |count |sample )factor"
 )
+_BULK = r"scoops|dips|netfuls|(total|bulk|catch) (weight|wt)"
 _RATIO = re.compile(r"(\d+) ?(?:[:/]|in|of) ?(\d+)")
 _WHOLE = ("all", "none", "no", "n", "full", "total")
 
@@ -27,6 +29,24 @@ def is_subsample(log: Log, name: str) -> bool:
     is_of_time = log.options.visits_from_catch and speaks_of(FISHING, name)
     is_counted = speaks_of(r"sampl\w*|counted|processed", name) and not is_surroundings(name)
     return is_percent(name) and is_counted and not is_of_time
+
+
+def ask_about_bulk(log: Log) -> None:
+    """Large catches are measured by weight or by the scoop, and only a sample is counted."""
+    for name in (name for name in log.others if speaks_of(_BULK, name)):
+        is_whole_weight = speaks_of("weight|wt", name)
+        samples = [other for other in log.others if speaks_of(r"(sub ?)?sample (weight|wt)", other)]
+        sample = numbers_in(log, samples[0]) if is_whole_weight and samples else 0
+        if (samples or not is_whole_weight) and (rows := log.used & (numbers_in(log, name) > sample)).any():
+            log.inquiry.ask(
+                "subsample",
+                key_for(log.name, name),
+                "Some fish may have been measured in bulk, and not counted.",
+                log.place(rows, name),
+                {"ignore": "The counts are already whole catches"},
+                hint=" If so, add a column with the whole catch, and name it as the count.",
+            )
+            log.roles[f"bulk {name}"] = name
 
 
 def _ratios(log: Log, name: str) -> Floats | None:

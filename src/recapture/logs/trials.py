@@ -9,23 +9,30 @@ import numpy as np
 
 from recapture.errors import InputError
 from recapture.grammar import number_of
-from recapture.logs.columns import sums_of
 from recapture.logs.conditions import Condition, keep, named_in
-from recapture.logs.counts import fish_of, possible_counts, possible_recaptures, with_further_recaptures
+from recapture.logs.counts import fish_of, with_further_recaptures
 from recapture.logs.dates import require_dates
 from recapture.logs.joining import Join, by_day, credit_daily_recaptures
 from recapture.logs.kinds import Events, kind_of
 from recapture.logs.log import Log
+from recapture.logs.recapture_columns import (
+    ask_if_all_marked,
+    find_recapture_dates,
+    find_recaptures,
+    has_recaptures,
+    joining_role,
+    no_recaptures,
+)
 from recapture.logs.release_columns import ask_about_other_fish, drop_void_trials
 from recapture.logs.releases import Recapture, Trial, marked_in, recaptures_beside, recaptures_in, releases_in
 from recapture.logs.repeats import drop_repeated_fish
 from recapture.logs.rows import Mask
 from recapture.logs.shorthand import undo_running_totals
 from recapture.logs.totals import drop_bare_totals
+from recapture.logs.uncounted import ask_about_blank_rows, ask_about_blank_trials, ask_about_repeated_totals
 from recapture.logs.visits import Span
 from recapture.logs.vocabulary import RELEASE_PLACE, is_one_of
-from recapture.notices import Setting, remedy
-from recapture.season.table.vocabulary import speaks_of
+from recapture.notices import Setting
 
 Pairs = list[tuple[Trial, Recapture]]
 
@@ -52,18 +59,18 @@ class Trials:
         self.where = where
         catch, releases = logs.get("catch"), logs.get("releases")
         if releases and "recaptures" not in logs and "recaptured" not in {*releases.roles, *releases.named}:
-            _find_recaptures(releases, is_elsewhere=events is not None and bool(events.recaptured.any()))
-        self.is_beside = "recaptures" not in logs and _has_recaptures(releases)
+            find_recaptures(releases, is_elsewhere=events is not None and bool(events.recaptured.any()))
+        self.is_beside = "recaptures" not in logs and has_recaptures(releases)
         in_catch = catch if events is not None and (events.recaptured.any() or not releases) else None
         self.out = releases or (catch if events is not None and events.marked.any() else None)
         back = logs.get("recaptures") or (releases if self.is_beside else in_catch)
         if back is None:
             assert releases is not None
-            raise _lacks_recaptures(releases)
+            raise no_recaptures(releases)
         self.back = back
         self.inquiry = back.inquiry
         self.options = back.options
-        self.role = _joining_role(self.out, back)
+        self.role = joining_role(self.out, back)
         self.by_tag = "tag" in back.roles and (back is not catch or self.role == "tag")
         self._read(events)
         several_dates = any(len({found.day for found in trial.recaptures}) > 1 for trial in self.all)
@@ -80,6 +87,9 @@ class Trials:
         if self.is_beside:
             recaptures_beside(back, self.all)
             self.is_guessed = credit_daily_recaptures(back, self.all)
+            if "tag" not in back.roles:
+                ask_about_blank_trials(back, self.all)
+                ask_about_repeated_totals(back, self.all)
             return
         rows = self._recapture_rows(back) if back.name == "recaptures" or not events else events.recaptured
         found = recaptures_in(back, rows, self.role)
@@ -94,6 +104,8 @@ class Trials:
 
     def _releases(self, log: Log) -> list[Trial]:
         marked_in(log)
+        if self.is_beside:
+            find_recapture_dates(log)
         were_used = log.used.copy()
         drop_bare_totals(log, fewest_parts=4)  # Releases of 100, 100 and 200 are common.
         totals = were_used & ~log.used
@@ -114,6 +126,7 @@ class Trials:
         """A condition that the releases cannot share would drop recaptures and keep their marks."""
         log.fish = fish_of(log)
         if "count" in log.roles:
+            ask_if_all_marked(log, log.roles["count"])
             log.fish = with_further_recaptures(log, log.fish, log.roles["count"])
         drop_repeated_fish(log)
         drop_bare_totals(log)
@@ -126,6 +139,8 @@ class Trials:
             elif not is_shared:
                 statement = f"{condition.text} is not applied to recaptures, whose releases all count."
                 log.inquiry.decide("recaptures_kept", statement, log.place(column=name))
+        if self.out and log.used.sum() > len(self.all):
+            ask_about_blank_rows(log)
         return log.used
 
     def _drop_unusable(self) -> None:
@@ -215,79 +230,6 @@ def _unplaced(out: Log | None, back: Log) -> Mask:
     for role in roles:
         unplaced |= back.holds(back.roles[role], "") if role in back.roles else True
     return unplaced
-
-
-def _find_recaptures(releases: Log, is_elsewhere: bool) -> None:
-    """The first of columns such as 'Recaps day 1' and 'Recaps day 2'. The rest are then asked about."""
-    names = possible_recaptures(releases)
-    for name in [name for name in names if speaks_of(r"recap\w*", name)][:1]:
-        releases.roles["recaptured"] = name
-        releases.inquiry.decide("column", "It is taken for the recaptures.", releases.place(column=name))
-    if is_elsewhere or _has_recaptures(releases) or not (names := names or possible_counts(releases)):
-        return
-    answers = [remedy(f"Use '{name}'", column=f"releases.recaptured={name}") for name in names]
-    releases.inquiry.ask(
-        "missing_column",
-        "releases.recaptured",
-        "No column is known to give the recaptures.",
-        releases.place(),
-        {},
-        others=answers + sums_of("releases", "recaptured", names),
-        hint=" If they have a log of their own, give it as " + Setting("recaptures") + ".",
-    )
-    if names != possible_counts(releases) or "marked" in releases.roles:
-        releases.roles["recaptured"] = names[0]
-        releases.roles |= {f"recaptured {name}": name for name in names[1:]}
-
-
-def _has_recaptures(releases: Log | None) -> bool:
-    return bool(
-        releases and ("recaptured" in releases.roles or {"tag", "recapture_date"} <= releases.roles.keys())
-    )
-
-
-def _lacks_recaptures(releases: Log) -> InputError:
-    releases.inquiry.raise_questions()
-    return InputError(
-        "These releases have no recaptures. Give their log as " + Setting("recaptures") + ", or name their "
-        "column with " + Setting("column", "releases.recaptured=NAME") + ".",
-        releases.sheets[0].source,
-        kind="missing_column",
-    )
-
-
-def _joining_role(out: Log | None, back: Log) -> str | None:
-    if out is None or out is back:
-        return None
-    for role in ("tag", "batch", "mark"):
-        if role in out.roles and role in back.roles:
-            return role
-    return _join_by_content(out, back)
-
-
-def _join_by_content(out: Log, back: Log) -> str | None:
-    """Look for a column in each log that holds the same codes, one for each release."""
-    free = [
-        [name for name in log.columns if name in log.others or name in map(log.roles.get, ("batch", "mark"))]
-        for log in (out, back)
-    ]
-    for ours in free[0] if back.name == "recaptures" else ():
-        codes = set(out.tally(ours)) - {""}
-        is_id = len(codes) >= 0.9 * out.used.sum() and out.shape(ours) in ("codes", "text", "whole")
-        for theirs in free[1] if (is_id or kind_of(out, ours) == "marks") and len(codes) > 1 else ():
-            found = set(back.tally(theirs))
-            is_alike = out.column(theirs) == ours or out.shape(ours) != "whole"
-            if (
-                is_alike
-                and len(found & codes) >= 0.8 * len(found) > 0
-                and (is_id or out.column(theirs) == ours)
-            ):
-                role = "batch" if is_id else "mark"
-                out.roles[role], back.roles[role] = ours, theirs
-                statement = f"It is joined to '{ours}' of the releases."
-                back.inquiry.decide("column", statement, back.place(column=theirs))
-                return role
-    return None
 
 
 def _marked_in_catch(log: Log, rows: Mask, role: str | None) -> list[Trial]:

@@ -14,6 +14,7 @@ from recapture.season.table.evidence import missing_catch
 from recapture.season.table.vocabulary import EXCLUDED, FILLED_IN, FISHING, INCLUDED, NOT_FISHING, speaks_of
 from recapture.tables.content import NO, YES, is_surroundings
 
+_NO_FISH = r"no (fish|catch|smolts?)|nothing|empty|zero"
 _TELLING_SHARE = 0.05  # of the visits
 
 
@@ -35,6 +36,7 @@ def read_operation(log: Log, fish: Floats, settled: set[str]) -> Operation:
     for name in doubtful:
         if name not in settled:
             _weigh(operation, name)
+    _ask_about_unvisited(operation)
     operation.ask_about_summed_hours()
     operation.ask_about_fractions()
     operation.ask_about_blank_hours()
@@ -84,6 +86,9 @@ def _read_remarks(operation: Operation, name: str) -> None:
         ("not counted", words.NOT_COUNTED, ~is_explained, ["fished", "lost"]),
     ):
         rows = operation.fishing & among & log.holds(name, *saying(log, name, phrases))
+        if topic == "not fishing" and is_remarks(name):  # An outage may be noted in any words.
+            remarked = ~log.holds(name, "", *saying(log, name, _NO_FISH))
+            rows |= _strangely_empty(operation, remarked)
         if "half" in meanings:
             rows &= ~operation.allows_for_loss(rows)
         if not rows.any():
@@ -95,6 +100,26 @@ def _read_remarks(operation: Operation, name: str) -> None:
             problem = f"There is {said} on {log.how_many(rows, 'visit')}."
         is_minor = topic == "stopped" and _is_rare(operation, rows)
         operation.ask(name, topic, rows, problem, meanings, is_minor=is_minor)
+
+
+def _strangely_empty(operation: Operation, rows: Mask) -> Mask:
+    """Those of these visits that caught nothing, if the visits around them caught too many for that."""
+    empty = rows & operation.fishing & (operation.fish == 0)
+    is_strange = missing_catch(operation.days, operation.fish, empty, operation.fishing & ~empty)
+    return np.asarray(empty & bool(is_strange))
+
+
+def _ask_about_unvisited(operation: Operation) -> None:
+    """A sheet with a row for every day may have a 0, and no word of crew or water, where nobody came."""
+    log = operation.log
+    names = [name for name in log.others if is_surroundings(name) and not is_remarks(name)]
+    if not names or not np.isnan(operation.hours).all():
+        return
+    unseen = np.logical_and.reduce([log.holds(name, "") for name in names])
+    is_telling = (operation.fish[unseen & operation.fishing] == 0).all()
+    if is_telling and (rows := _strangely_empty(operation, unseen)).any():
+        problem = f"{log.how_many(rows, 'visit')} caught nothing, and have nothing on the water or the crew."
+        operation.ask(names[0], "unvisited", rows, problem, ["off", "fished"])
 
 
 def _is_rare(operation: Operation, rows: Mask) -> bool:

@@ -51,6 +51,7 @@ _CLIPS = r"[ul]c|[lr][vp]|(upper|lower|top|bottom) caudal( clip)?|(left|right) (
 TOTAL = r"((daily|day|grand|sub) ?)?totals?( catch| fish)?|all( fish| stages| species| runs)?"
 SOUND = r"valid|ok|good|included?|accepted|complete|completed|use"
 PULLED = r"pulled|raised|lifted|removed|trap (out|off|down)|shut down|out of (service|the water)"
+FLOODED = r"no (sampling|trapping|fishing)|not (sampled|trapped|trapping)|high (water|flows?)|flood\w*|spate"
 STOPPED = r"stopped|stoppage|stopper|jam|jammed|stuck|not (spinning|turning|rotating)|sunk|sank|frozen"
 _TAKEN_OUT = r"(raised|lifted|pulled|removed|shut down)"
 CUT_SHORT = (
