@@ -9,18 +9,12 @@ from recapture.logs.conditions import holds_counts
 from recapture.logs.hauls import Hauls
 from recapture.logs.inquiry import key_for
 from recapture.logs.kinds import is_harmless, is_of_visit, kind_of
-from recapture.logs.operation import Operation
+from recapture.logs.operation import Operation, choices_of
 from recapture.logs.remarks import is_remarks, saying
 from recapture.logs.rows import Mask
-from recapture.season.table.vocabulary import NOT_FISHING
+from recapture.season.table.vocabulary import FILLED_IN, NOT_FISHING
 
-_CHOICES = {
-    "fished": "Count them as usual",
-    "off": "Count those nights as not fished, and set any catch aside",
-    "lost": "Take them as fished, but their catch as not counted",
-    "half": "Count them as fished for half the time",
-    "half-cone": "Count them as fished with half the gear",
-}
+_CHOICES = choices_of(["fished", "off", "lost", "half", "half-cone"])
 _TELLING_SHARE = 0.01  # of the fish
 
 Flag = tuple[str, Mask, str]  # its name in the question's key, its rows, and the problem
@@ -60,6 +54,7 @@ def _flags(hauls: Hauls, name: str, untold: Mask) -> Iterator[Flag]:
     else:
         meanings = ("off", "lost", "half-cone", "stopped")
         odd = [code for code in tally if words.visit_meaning(name, code) in meanings]
+        odd += [code for code in tally if words.is_one_of(FILLED_IN, code) and len(tally) > 1]
     for code in odd if odd and is_of_visit(log, name, log.used, hauls.of_catch) else ():
         if (rows := untold & log.holds(name, code)).any():
             yield code, rows, f"Whole visits have '{code or 'NA'}' here."
@@ -75,7 +70,7 @@ def _remarks(hauls: Hauls, name: str, untold: Mask) -> Iterator[Flag]:
         return f"a remark such as '{log.codes(name)[int(rows.argmax())]}'"
 
     is_empty = (hauls.fish() == 0)[hauls.of_catch]
-    if (idle := is_empty & said(f"{NOT_FISHING}|{words.PULLED}")).any():
+    if (idle := is_empty & said(f"{NOT_FISHING}|{words.PULLED}|{words.FLOODED}")).any():
         yield "not fishing", idle, f"Some visits caught nothing, with {example(idle)}."
     for topic, phrases in (
         ("stopped", f"{words.STOPPED}|{words.CUT_SHORT}"),

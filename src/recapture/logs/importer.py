@@ -1,6 +1,7 @@
 """From the crew's logs to a season table."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -15,14 +16,16 @@ from recapture.logs.conditions import conditions_by_log, keep
 from recapture.logs.corrections import one_date
 from recapture.logs.counts import caught_in
 from recapture.logs.dates import require_dates
-from recapture.logs.hauls import date_by_visit
+from recapture.logs.hauls import date_by_check, date_by_visit
 from recapture.logs.imported import Imported
 from recapture.logs.inquiry import Inquiry
 from recapture.logs.log import Log
+from recapture.logs.overlaps import ask_about_overlaps
 from recapture.logs.places import choose_places, find_places
+from recapture.logs.recaptures_in_catch import gather_recapture_columns, has_trial_columns
 from recapture.logs.roles import ROLES
 from recapture.logs.shorthand import fill_dittos
-from recapture.logs.sources import Sources, gather, read_file
+from recapture.logs.sources import Sources, gather, read_files
 from recapture.logs.trials import Trials
 from recapture.notices import Setting, remedy
 from recapture.options.importing import ImportOptions
@@ -84,9 +87,13 @@ def import_logs(
     files = gather(given, export, inquiry)
     _check_options(chosen, files.keys())
     logs = {
-        name: Log(name, [read_file(name, source, chosen, inquiry) for source in sources], chosen, inquiry)
+        name: Log(name, read_files(name, sources, chosen, inquiry), chosen, inquiry)
         for name, sources in files.items()
     }
+    if not logs.keys() & {"releases", "recaptures"} and has_trial_columns(logs["catch"]):
+        inquiry.decide("column", "The catch log gives the marks and recaptures too.", logs["catch"].place())
+        logs["releases"] = Log("releases", logs["catch"].sheets, replace(chosen, correct=()), inquiry)
+    gather_recapture_columns(logs)
     _check_edits(chosen, logs.values())
     return _import(logs, chosen, inquiry)
 
@@ -99,12 +106,15 @@ def _import(logs: dict[str, Log], options: ImportOptions, inquiry: Inquiry) -> I
         logs["catch"].fish = caught_in(logs["catch"])
     if "visits" in logs:
         date_by_visit(logs["catch"], logs["visits"])
+        date_by_check(logs["catch"], logs["visits"])
     for log in logs.values():
         fill_dittos(log)
     find_places(logs)
     where = conditions_by_log(options.where, logs)
     choose_places(logs, where)
     for log in logs.values():
+        if log.name in ("catch", "releases", "recaptures"):
+            ask_about_overlaps(log)
         if log.name in ("catch", "visits", "gauge"):
             require_dates(log)
     if "gauge" in logs:
@@ -159,7 +169,8 @@ def _check_options(options: ImportOptions, given: Collection[str]) -> None:
         *dict(options.header_row),
         *(ours.partition(".")[0] for ours, _ in options.column),
     ]
-    for name in (name for name in named if name not in given):
+    implied = {"visits"} if options.visits_from_catch else set()
+    for name in (name for name in named if name not in {*given, *implied}):
         advice = unknown("log called", name, sorted(given)).problem + " Name the log first, as in "
         raise InputError(
             advice + Setting("column", "catch.count=Qty") + " or " + Setting("sheet", "catch=Fish") + "."

@@ -22,7 +22,6 @@ _MOST_SPECIES = 500
 _FEW_NUMBERS = 8  # so few that they may be codes
 _TELLING_SHARE = 0.02  # of the fish
 _STAGES = r"fry|parr|smolts?|yearling|subyearling|yoy|alevin|juvenile|fall|spring|winter|summer|male|female"
-_TIMES_OF_DAY = r"day|night|am|pm|morning|evening"
 _ADULTS = r"adults?|kelts?|jacks?|spawners?|precocial|precocious"
 _OF_THE_BLANKS = {"count": "all of", "share": "their share of", "aside": "none of"}
 _CAMP_NO_RELEASE = ("", "0", "255")
@@ -142,6 +141,8 @@ def ask_which_fish(log: Log, rows: Mask, visit: Numbers, settled: set[str]) -> N
     batch = log.roles.get("batch")
     if batch and batch not in settled and log.tally(batch, rows).keys() - set(_CAMP_NO_RELEASE):
         kinds[batch] = "marks"
+    if (mark := log.roles.get("mark")) and mark not in settled:  # Other marks may be among the rest.
+        kinds[mark] = "marks"
     for name in kinds:
         if speaks_of("tagged", name) and log.shape(name) == "yes_no" and "tag" not in log.roles:
             kinds[name] = "marks"
@@ -159,11 +160,13 @@ def ask_which_fish(log: Log, rows: Mask, visit: Numbers, settled: set[str]) -> N
         if len(tally) < 2 or any(_are_twins(log, name, other, rows) for other in seen):
             continue
         seen.append(name)
+        if kind == "species":  # In a poor year, the fish that the trap is there for is not the commonest.
+            tally = dict(sorted(tally.items(), key=lambda item: not speaks_of(words.SALMONIDS, item[0])))
         blanks = _blanks_in(log, name, likely, among) if has_blank and "" not in tally else None
         _ask(log, name, tally, kind, blanks)
         if kind == "species" and key_for(log.name, name) in log.inquiry.questions:
-            commonest = next(iter(tally))
-            likely, among = rows & log.holds(name, commonest), f" among '{commonest}'"
+            first = next(iter(tally))
+            likely, among = rows & log.holds(name, first), f" among '{first}'"
 
 
 def _blanks_in(log: Log, name: str, rows: Mask, among: str) -> str:
@@ -208,14 +211,14 @@ def _may_be_a_kind(log: Log, name: str, rows: Mask, visit: Numbers) -> bool:
     is_code = speaks_of("(fish|catch|group) (id|key)", name) and log.variety(name) <= min(
         _FEW_NUMBERS, len(log) / 10
     )
-    if is_harmless(name) and not is_code:
+    if (is_harmless(name) and not is_code) or is_one_of(words.WHICH_CHECK, name):
         return False
     shape = log.shape(name)
     is_coded = shape in ("whole", "hours") and log.variety(name) <= _FEW_NUMBERS and not _is_tally(log, name)
     if not (is_coded or shape in ("codes", "yes_no")):
         return False
     values = [code for code in log.codes(name).categories if code]
-    if 2 * sum(speaks_of(f"{_STAGES}|{_TIMES_OF_DAY}", code) for code in values) > len(values):
+    if 2 * sum(speaks_of(f"{_STAGES}|{words.TIMES_OF_DAY}", code) for code in values) > len(values):
         return False
     return not is_of_visit(log, name, rows, visit) or _comes_in_spells(log, name, rows, visit)
 

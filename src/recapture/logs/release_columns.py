@@ -1,12 +1,13 @@
 """What the other columns of a log of releases say about which trials count."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from recapture.arrays import Floats
 from recapture.grammar import listed, number_of
 from recapture.logs import vocabulary as words
+from recapture.logs.conditions import Condition
 from recapture.logs.inquiry import key_for
 from recapture.logs.kinds import kind_of
 from recapture.logs.log import Log
@@ -16,9 +17,10 @@ from recapture.logs.vocabulary import RELEASE_PLACE, is_one_of
 from recapture.notices import remedy
 from recapture.season.table.evidence import missing_recaptures
 from recapture.season.table.vocabulary import DEAD, EXCLUDED, INCLUDED, NOT_FISHING, VOID, speaks_of
-from recapture.tables.content import NO, YES, is_surroundings
+from recapture.tables.content import NO, YES, folded, is_surroundings
 
 _CHOICES = {"aside": "Set those trials aside", "use": "Use those trials"}
+_UNSETTLED = "left out until a question is answered"
 _FEW_VALUES = 12
 _SAME_RATE = 2  # Places whose rates of recapture differ by less are taken to serve one trap.
 _SAME_FISH = 1.5  # the same, for fish of two origins
@@ -87,6 +89,20 @@ def _judge(log: Log, name: str, codes: list[str], is_plain: bool, together: bool
             log.set_aside(rows, f"{name} is '{code}'")
 
 
+def ask_about_other_fish(log: Log, conditions: Iterable[Condition]) -> None:
+    """The releases may tell apart, under a name of their own, the fish by which the catch was chosen."""
+    for condition in (each for each in conditions if each.sign == "=" and not each.log):
+        wanted = set(map(folded, condition.values)) - YES - NO
+        for name in log.others if not condition.column_in(log) else ():
+            codes = sorted(filter(None, log.tally(name)), key=lambda code: code not in wanted)
+            is_open = name not in log.heeded and log.shape(name) == "codes" and not kind_of(log, name)
+            if is_open and set(codes) & wanted and set(codes) - wanted:
+                problem = (
+                    f"The catch is of {condition.text}, but this log mixes {listed(map(repr, codes), 12)}."
+                )
+                _ask_which(log, name, codes, problem)
+
+
 def ask_about_recaptures(log: Log, settled: set[str]) -> None:
     """Recaptures of another species or place, or flagged by the programme, are never kept unasked."""
     for name in (name for name in log.others if name not in settled and log.variety(name) <= _FEW_VALUES):
@@ -118,7 +134,8 @@ def _ask_which_species(log: Log, name: str, codes: list[str]) -> None:
         _ask_which(log, name, codes, f"This log mixes {listed(map(repr, codes), 12)}.")
 
 
-def _ask_which(log: Log, name: str, codes: list[str], problem: str) -> None:
+def _ask_which(log: Log, name: str, codes: list[str], problem: str) -> bool:
+    """True once the user has said to use them all."""
     log.heeded.add(name)
     log.inquiry.ask(
         "which_trials",
@@ -133,6 +150,7 @@ def _ask_which(log: Log, name: str, codes: list[str], problem: str) -> None:
             for code in codes[:_FEW_VALUES]
         ],
     )
+    return key_for(log.name, name) not in log.inquiry.questions
 
 
 def weigh_by_recaptures(
@@ -148,9 +166,10 @@ def weigh_by_recaptures(
             continue
         codes = list(log.tally(name, in_use, recaptured + marked * 1e-9))
         if is_one_of(RELEASE_PLACE, name):
-            _weigh_places(log, name, [code for code in codes if code], marked, recaptured)
+            doubted = _weigh_places(log, name, [code for code in codes if code], marked, recaptured)
+            drop(log.holds(name, *doubted), _UNSETTLED)
         elif kind_of(log, name) == "origin":
-            _weigh_origins(log, name, codes, marked, recaptured)
+            drop(log.holds(name, *_weigh_origins(log, name, codes, marked, recaptured)), _UNSETTLED)
         elif is_remarks(name) or not is_surroundings(name):
             is_flag = log.shape(name) == "yes_no" and speaks_of("efficiency|trial", name)
             is_of_fish = speaks_of(f"{_OF_THE_FISH}|{words.BOOKKEEPING}|recap\\w*", name)
@@ -170,6 +189,8 @@ def weigh_by_recaptures(
                         == "aside"
                     ):
                         drop(rows, f"{name} is '{code or 'NA'}'")
+            if log.shape(name) == "codes" and not is_of_fish and name not in log.heeded:
+                drop(log.holds(name, *_weigh_pairs(log, name, codes, marked, recaptured)), _UNSETTLED)
 
 
 def _rates(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> tuple[float, str]:
@@ -182,29 +203,41 @@ def _rates(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Fl
     return rates.min() / rates.max() if rates.any() else 0.0, listed(each, 12)
 
 
-def _weigh_places(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> None:
+def _weigh_places(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> list[str]:
+    """This and the next two give the codes that the first answer to their question would leave out."""
     if len(codes) < 2:
-        return
+        return []
     ratio, each = _rates(log, name, codes, marked, recaptured)
     if ratio > 1 / _SAME_RATE:
         log.heeded.add(name)
         log.inquiry.decide("which_trials", f"Releases at {each} are all used.", log.place(column=name))
-    else:
-        _ask_which(log, name, codes, f"Fish were released at {each}.")
+        return []
+    return [] if _ask_which(log, name, codes, f"Fish were released at {each}.") else codes[1:]
 
 
-def _weigh_origins(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> None:
+def _weigh_pairs(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> list[str]:
+    """Releases of the same days meet the same river. If their rates differ, so do the fish or the place."""
+    days = [set(log.days()[(marked > 0) & log.holds(name, code)]) for code in codes]
+    if len(codes) < 2 or 2 * len(set.intersection(*days)) < min(map(len, days)) + 2:
+        return []
+    ratio, each = _rates(log, name, codes, marked, recaptured)
+    if ratio > 1 / _SAME_RATE or recaptured.sum() < _MANY_RECAPTURES / 2:
+        return []
+    return [] if _ask_which(log, name, codes, f"Trials of the same days used {each}.") else codes[1:]
+
+
+def _weigh_origins(log: Log, name: str, codes: list[str], marked: Floats, recaptured: Floats) -> list[str]:
     """Hatchery fish may not be caught as wild ones are."""
     if not words.blank_is_no("origin", codes):  # 'Marked' in the name does not make it a column of marks.
         codes = [code for code in codes if code]
     if len(codes) < 2:
-        return
+        return []
     ratio, each = _rates(log, name, codes, marked, recaptured)
     log.heeded.add(name)
     fewest = min(recaptured[log.holds(name, code)].sum() for code in codes)
     if ratio > 1 / (_SAME_FISH_IF_MANY if fewest >= _MANY_RECAPTURES else _SAME_FISH):
         log.inquiry.decide("which_trials", f"Trials with {each} are all used.", log.place(column=name))
-        return
+        return []
     codes.sort(key=lambda code: not speaks_of(words.HATCHERY, code))
     log.inquiry.ask(
         "which_trials",
@@ -219,6 +252,7 @@ def _weigh_origins(log: Log, name: str, codes: list[str], marked: Floats, recapt
             for code in codes
         ],
     )
+    return codes[:1] if key_for(log.name, name) in log.inquiry.questions else []
 
 
 def origin_column(log: Log) -> str | None:

@@ -19,11 +19,13 @@ from recapture.logs.places import ELSEWHERE, site_of
 from recapture.logs.rows import Mask, combined, first_rows
 from recapture.notices import Setting, remedy
 from recapture.season.table.vocabulary import DEAD, speaks_of
-from recapture.tables.content import is_surroundings
+from recapture.tables.content import is_percent, is_surroundings
 
 _MOST_RELEASED = 0.7  # of the fish marked
+_FEW_FISH = 20
 _KEPT = r"retention|retained|survival"
 _LOST = rf"{DEAD}|lost|loss|shed"
+_NOT_MARKS = r"recap\w*|downstream|below|unmarked|cum\w*|site|km|distance|hours?|days"
 _ROUNDED = re.compile(r"\d[.,]\d+e\+?\d\d")
 
 
@@ -92,6 +94,8 @@ def marked_in(log: Log) -> None:
     name = log.roles.get("marked")
     for other in (other for other in log.others if name and speaks_of(f"{_KEPT}|{_LOST}", other)):
         _ask_about_share(log, other)
+    for other in (other for other in log.others if name and _may_be_further_marks(log, name, other)):
+        _ask_to_add(log, str(name), other)
     if name and speaks_of("released?", name):
         for other in (other for other in log.others if words.is_one_of(r"(\w+ )?(marked|tagged)", other)):
             log.inquiry.decide(
@@ -126,6 +130,55 @@ def marked_in(log: Log) -> None:
                 log.fish = np.maximum(log.fish - lost, 0)
 
 
+def is_unsettled(log: Log) -> bool:
+    """Whether the user has yet to say which column gives the fish released."""
+    return bool(
+        {key_for(log.name, "marked"), key_for(log.name, "column", "marked")} & {*log.inquiry.questions}
+    )
+
+
+def _may_be_further_marks(log: Log, marked: str, name: str) -> bool:
+    """A second number released may be of another mark, bank or origin."""
+    if (
+        "marked" in log.named
+        or is_unsettled(log)
+        or speaks_of("total", marked)
+        or not speaks_of("released|release size", name)
+    ):
+        return False
+    is_of_other = speaks_of(rf"{words.TRAITS}|{words.BOOKKEEPING}|{_LOST}|{_NOT_MARKS}", name)
+    is_of_other &= not speaks_of("release size", name) or speaks_of("released?|marked|tagged", marked)
+    if (
+        is_of_other
+        or is_surroundings(name)
+        or name in log.heeded
+        or log.shape(name) not in ("whole", "hours")
+    ):
+        return False
+    numbers = numbers_in(log, name)
+    is_same = (np.nan_to_num(numbers) == np.nan_to_num(log.counts(marked))).all()
+    return not is_same and (speaks_of("released?", marked) or not _may_be_released(log, name))
+
+
+def _ask_to_add(log: Log, marked: str, name: str) -> None:
+    assert log.fish is not None
+    more = np.nan_to_num(log.counts(name))
+    choice = log.inquiry.ask(
+        "further_fish",
+        key_for(log.name, name),
+        f"These fish may or may not be among those in '{marked}'.",
+        log.place(column=name),
+        {
+            "ignore": "Leave the column out",
+            "add": "Add them, as further marks",
+            "instead": "Take them as all that were released, in its place",
+        },
+        fish=more[log.used].sum(),
+    )
+    if choice != "ignore":
+        log.fish = np.where(more > 0, more + np.nan_to_num(log.fish) * (choice == "add"), log.fish)
+
+
 def _may_be_released(log: Log, name: str) -> bool:
     assert log.fish is not None
     is_known = is_surroundings(name) or speaks_of(f"{words.TRAITS}|{words.BOOKKEEPING}|recap\\w*", name)
@@ -142,9 +195,8 @@ def _ask_about_share(log: Log, name: str) -> None:
     assert log.fish is not None
     shares = numbers_in(log, name)
     is_kept = speaks_of(_KEPT, name)
-    is_percent = "%" in name or speaks_of("percent|pct", name)
-    is_percent |= speaks_of("retention|survival", name) and 50 < float(np.nanmax(shares, initial=0)) <= 100
-    shares = shares / 100 if is_percent else shares
+    is_of_100 = speaks_of("retention|survival", name) and 50 < float(np.nanmax(shares, initial=0)) <= 100
+    shares = shares / 100 if is_percent(name) or is_of_100 else shares
     kept: Floats = np.nan_to_num(shares if is_kept else 1 - shares, nan=1)
     if kept.max() > 1 or kept.min() == 1 or kept.min() <= 0:
         return
@@ -220,11 +272,14 @@ def _is_one_release(log: Log, rows: list[int], role: str | None, is_beside: bool
     differ = bool(combined(*(log.identities(name)[rows] for name in telling)).max())
     if "marked" not in log.roles:
         return False
-    if role is None and is_beside and len(set(log.days("recapture_date")[rows].tolist())) == len(rows):
-        return not differ
+    is_by_day = is_beside and len(set(log.days("recapture_date")[rows].tolist())) == len(rows)
+    if role is None and is_by_day and not differ:
+        return True
     if role == "batch" and not differ:
         return True
-    if role != "batch" and (differ or not _same_marks(log, rows)):
+    # Crews release a round number twice on a day, but hardly the same odd one.
+    is_odd = len(set(log.fish[rows])) == 1 and log.fish[rows[0]] % 5 > 0 and log.fish[rows[0]] > _FEW_FISH
+    if role != "batch" and ((differ and not is_odd) or not _same_marks(log, rows)):
         return False
     day = log.days()[rows[0]]
     choice = log.inquiry.ask(

@@ -32,19 +32,26 @@ TRAITS = (
 STATUS = rf"{FISHING}|status|state|condition|cond|trap|gear|cone|activity|action|event|purpose|visit|type"
 RELEASE_PLACE = r"(release|rel) ?(sub ?)?(site|location|loc|point|place|station|reach)( name| id| code)?"
 CAUGHT_WHERE = r"site|location|place|station|at|where|facility|gear|method|antenna|array|event"
+WHICH_CHECK = r"(check|set|period|shift|diel)( no| number)?"
 NEGATION = r"not|no|non"
 TURNING = r"rpms?|revs?|revolutions?|rotations?|counter|speed"
 
 # In their values
-FISH_NAMES = (
-    r"chinook|coho|sockeye|chum|pink|steelhead|salmon|trout|char|kokanee|cutthroat|rainbow|mykiss|lamprey|sucker"
-    r"|sculpin|dace|eel|shad|herring|alewife|bass|pike|perch|minnow|stickleback|whitefish|grayling|sturgeon"
+SALMONIDS = (
+    r"chinook|coho|sockeye|chum|pink|steelhead|salmon|trout|char|kokanee|cutthroat|rainbow|mykiss"
     r"|laks|lax|ørret|oring|saumon|truite|oncorhynchus|salmo|chn|chk|sth|sthd|rbt"
 )
+FISH_NAMES = (
+    rf"{SALMONIDS}|lamprey|sucker|sculpin|dace|eel|shad|herring|alewife|bass|pike|perch|minnow|stickleback"
+    r"|whitefish|grayling|sturgeon"
+)
+TIMES_OF_DAY = r"day|night|am|pm|morning|evening"
 HATCHERY = r"hatchery|hatch|h|hor|ad|ad clip|ad clipped|adclip|clipped|cwt|stocked"
+_CLIPS = r"[ul]c|[lr][vp]|(upper|lower|top|bottom) caudal( clip)?|(left|right) (ventral|pelvic|pectoral)"
 TOTAL = r"((daily|day|grand|sub) ?)?totals?( catch| fish)?|all( fish| stages| species| runs)?"
 SOUND = r"valid|ok|good|included?|accepted|complete|completed|use"
 PULLED = r"pulled|raised|lifted|removed|trap (out|off|down)|shut down|out of (service|the water)"
+FLOODED = r"no (sampling|trapping|fishing)|not (sampled|trapped|trapping)|high (water|flows?)|flood\w*|spate"
 STOPPED = r"stopped|stoppage|stopper|jam|jammed|stuck|not (spinning|turning|rotating)|sunk|sank|frozen"
 _TAKEN_OUT = r"(raised|lifted|pulled|removed|shut down)"
 CUT_SHORT = (
@@ -61,8 +68,8 @@ SPOILED = r"(below|downstream of) (the )?trap|escaped|trap (was )?(pulled|raised
 
 # What a row of a fish log is, in Idaho's codes: caught, caught and marked for a trial, or recaptured.
 _EVENTS = {
-    "caught": r"c|cap|captured?|caught|new|maiden|td|nt[tdrs]",
-    "marked": r"m|mark|tu",
+    "caught": r"c|cap|captured?|caught|new|maiden|td|nt[tdrs]|released? (downstream|below( trap)?)",
+    "marked": r"m|mark|tu|((marked|tagged) (and )?)?released? (upstream|above( trap)?)",
     "recaptured": r"rc|r|re rc|recap|recaptured?",
 }
 
@@ -107,6 +114,8 @@ def fish_event(value: str) -> str | None:
 def blank_is_no(column: str, values: Iterable[str]) -> bool:
     """As it is in a column of ticks, or of marks or clips with no word for a fish that has none."""
     written = set(values) - {""}
-    if written <= YES or all(is_one_of(f"{HATCHERY}|rc|recap|recaptured?", value) for value in written):
+    if written <= YES or all(
+        is_one_of(f"{HATCHERY}|{_CLIPS}|rc|recap|recaptured?", value) for value in written
+    ):
         return True
     return speaks_of(MARKS, column) and not NOT_MARKED & written
