@@ -32,7 +32,6 @@ from recapture.season.model.model import Model
 from recapture.season.model.outline import Outline
 from recapture.season.model.outlining import outline_of
 from recapture.season.model.setup import Setup, set_up
-from recapture.season.model.spells import spell_warnings
 from recapture.season.model.starts import starting_values
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.new_trials import predict_recaptures
@@ -166,7 +165,7 @@ def fit_setup(
     whole, warnings = outline_of(setup)
     outline = whole.of_seasons(setup.reported)
     assembly = Assembly(setup, whole)
-    warnings += spell_warnings(whole.trapping, list(assembly.recaptures.shown_spells.values()))
+    warnings += assembly.recaptures.spells.warnings()
     priors = assembly.builder.priors
     if unused := [name for name, _ in options.prior if name not in priors]:
         raise InputError(f"This fit does not use the prior {unused[0]}. It uses {', '.join(priors)}.")

@@ -1,5 +1,7 @@
 """The trials, as counts for the sampler, and what its draws say of each one."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy.special import expit, logit
 
@@ -8,16 +10,16 @@ from recapture.errors import InputError
 from recapture.models.builder import Builder, Linear
 from recapture.models.counts import NO_FACTOR
 from recapture.notices import Setting, remedy
-from recapture.season.data.trapping import Trapping
 from recapture.season.model.catches import Chances
-from recapture.season.model.faults import FLOOD_FALLS, Faults
+from recapture.season.model.faults import Faults
+from recapture.season.model.floods import SpellFalls, lower_for_floods
 from recapture.season.model.flow import is_log_flow
 from recapture.season.model.model import AVAILABLE
 from recapture.season.model.outline import Outline
 from recapture.season.model.routes import routes_of
 from recapture.season.model.setup import Setup
 from recapture.season.model.sharing import OF_SITE
-from recapture.season.model.spells import SPELL_FALL, Spell, chance_real, find_spells
+from recapture.season.model.spells import Spell, find_spells
 from recapture.season.model.travel import FreeTravel
 
 
@@ -51,8 +53,7 @@ class Recaptures:
         estimated = outline.meets_no_known_p(self.routes.recovery)
         self.fallible: Mask = np.asarray(estimated & bool(self.model.trials))
         self.faults = self._faults()
-        self.spells = self._spells()
-        self.spell_falls = builder.draw(SPELL_FALL, len(self.spells))
+        self.spells = SpellFalls(builder, self.trapping, self._spells(), self.reported)
         self.own = self._own_terms(logits)
         self._add_counts(capture)
 
@@ -93,11 +94,7 @@ class Recaptures:
             mean += builder.reported[f"slope[{name}]"] * values
         if self.travels:
             return builder.normal(mean[self.fallible], builder.sd(part, "trial_error"))
-        if self.spells:
-            spell_of = np.full(len(self.releases), -1)
-            for number, spell in enumerate(self.spells):
-                spell_of[spell.trials] = number
-            mean -= self.spell_falls[spell_of] * (spell_of >= 0)
+        mean -= self.spells.of_trials()
         positions = self.releases.position[self.fallible]
         own = builder.normal(mean[self.fallible] + logits[positions], builder.sd(part, "trial_error"))
         builder.guess(own, logit(rough_capture(self.outline, cautious=True)[positions]))
@@ -114,17 +111,13 @@ class Recaptures:
         recaptured = np.nansum(self.releases.recaptured, axis=1)
         return Faults(self.releases.marked, recaptured, np.full(len(flood), part.failure), flood)
 
-    def _spells(self) -> list[Spell]:
+    def _spells(self) -> Iterable[Spell]:
         if not (self.faults and self.model.trials and self.model.trials.flood) or self.travels:
-            return []
+            return ()
         categories = [values for name, values in self.outline.trial_covariates.items() if "=" in name]
         kinds = np.unique([np.zeros(len(self.releases)), *categories], axis=1, return_inverse=True)[1]
         reach = self.routes.exposure[:, 0] * (1 - self.routes.at_risk / 2) * self.fallible
         return find_spells(self.trapping, self.faults.tables, reach, kinds.ravel())
-
-    @property
-    def shown_spells(self) -> dict[int, Spell]:
-        return {number: spell for number, spell in enumerate(self.spells) if spell.trials[0] in self.shown}
 
     def _add_counts(self, capture: Chances) -> None:
         counts = np.zeros(self.routes.exposure.shape)
@@ -217,38 +210,12 @@ class Recaptures:
         fall *= fallible[:, None]
 
         if len(self.shown):
-            _lower(p, *_in_floods(shown.trapping, fall, flooded))
-        shown_strata = np.flatnonzero(np.isin(self.trapping.season_of, self.reported))
-        for number, spell in self.shown_spells.items():
-            depth = self.spell_falls[number].at(unknowns)
-            real = chance_real(depth)
-            rise = np.expm1(depth) * (generator.random(depth.shape) < real)
-            _lower(p, shown_strata.searchsorted(spell.strata), 1 + spell.shares[:, None] * rise)
-            trials = self.shown.searchsorted(spell.trials)
-            failure[:, trials] += (1 - failure[:, trials]) * (1 - real) * (depth > FLOOD_FALLS[0])
+            lower_for_floods(p, shown.trapping, fall, flooded)
+        self.spells.settle(p, failure, unknowns, generator)
         return {
             "trial_failure": (failure * fallible[:, None]).astype(np.float32),
             "trial_chance": expit(logits - fall).astype(np.float32),
         }
-
-
-def _in_floods(trapping: Trapping, fall: Floats, flooded: Mask) -> tuple[Integers, Floats]:
-    """The strata with trials, and how many times more fish their catch stands for.
-
-    A flood is no deeper than the least fall on its day. A stratum's days of release count alike.
-    """
-    position, day = trapping.releases.position, trapping.release_days[0]
-    order = np.lexsort((day, position))
-    days = np.flatnonzero((np.diff(position[order], prepend=-1) > 0) | (np.diff(day[order], prepend=0) > 0))
-    depth = np.minimum.reduceat(fall.take(order, axis=1), days, axis=1).clip(0)
-    depth *= np.logical_or.reduceat(flooded.take(order, axis=1), days, axis=1)
-    strata, firsts, counts = np.unique(position[order][days], return_index=True, return_counts=True)
-    return strata, np.add.reduceat(np.exp(depth), firsts, axis=1) / counts[:, None]
-
-
-def _lower(p: Floats, strata: Integers, times: Floats) -> None:
-    """Divide the odds of capture in these strata."""
-    p[:, strata] /= p[:, strata] + (1 - p[:, strata]) * times
 
 
 def rough_capture(outline: Outline, cautious: bool) -> Floats:

@@ -1,6 +1,6 @@
-"""Spells of a few days in which trial after trial came out far too low.
+"""Finding spells of a few days in which the marks of several releases were far too scarce.
 
-One low trial has probably failed. Several that agree have one cause, so they share one fall.
+One low trial has probably failed. Several that agree have one cause.
 """
 
 from collections.abc import Iterator
@@ -11,77 +11,55 @@ from scipy.special import softmax
 
 from recapture.arrays import Floats, Integers
 from recapture.models.counts import TABLE_GRID
-from recapture.models.priors import Normal
-from recapture.notices import caution, remedy
 from recapture.season.data.trapping import Trapping
 from recapture.season.model.faults import FLOOD_FALLS
-from recapture.season.model.places import labels_of
 
 FEWEST_RELEASES, LONGEST_DAYS = 3, 14
 # A spell is judged against the trials within this many days of it.
-NEARBY_DAYS = 21
+NEARBY_DAYS, FEWEST_NEARBY = 21, 3
 # The sd of one trial's logit, and of a few days' mean, about those nearby when nothing is amiss.
 TRIAL_SCATTER, USUAL_CHANGE = 0.25, 0.1
 DEEPEST_FALL = 5.0
 # A shared fall must explain the trials this many times better than their failing one by one.
 # Among a season's many candidates, small daily trials often reach 100 by luck.
 CLEAR_ODDS = 300
-SPELL_FALL = Normal(0, 1.5)
-# The chance that unmarked fish met the fall too, if it is no deeper than a flood's.
-REAL = 0.8
 
 # (the spell's logit, the logit nearby)
 _FALLS = TABLE_GRID - TABLE_GRID[:, None]
 
 
 class Spell(NamedTuple):
-    """Its `trials`, the `strata` that it touches, and the share of each one's days that it covers."""
+    """The `strata` that it touches, the share of each one's days that it covers, and its `trials`."""
 
-    trials: Integers
     strata: Integers
     shares: Floats
+    trials: Integers
 
 
-def find_spells(trapping: Trapping, tables: Floats, reach: Floats, kinds: Integers) -> list[Spell]:
+def find_spells(trapping: Trapping, tables: Floats, reach: Floats, kinds: Integers) -> Iterator[Spell]:
     """`tables` are those of `Faults`, and `reach` is what multiplies p in each trial; 0 leaves it out.
 
     Trials are compared only with those of their own season and kind, such as wild or hatchery.
     """
     starts, ends = trapping.release_days
     season = trapping.season_of[trapping.releases.position]
-    spells = []
     for number, kind in np.unique([season[reach > 0], kinds[reach > 0]], axis=1).T:
         trials = np.flatnonzero((season == number) & (kinds == kind) & (reach > 0))
         trials = trials[np.argsort(starts[trials], kind="stable")]
-        first, last = _candidates(starts[trials], ends[trials])
-        if not len(first):
-            continue
-        curves = _curves(tables[trials], reach[trials])
-        odds = _odds(curves, starts[trials], ends[trials], first, last)
-        for members in _clearest(odds, first, last):
-            inside = trials[members]
-            shares = trapping.seasons[number].axis.overlap(starts[inside].min(), ends[inside].max())
-            spells.append(Spell(inside, trapping.starts[number] + np.flatnonzero(shares), shares[shares > 0]))
-    return spells
+        for low in _low_runs(tables[trials], reach[trials], starts[trials], ends[trials]):
+            shares = trapping.seasons[number].axis.overlap(starts[trials[low]][0], ends[trials[low]].max())
+            yield Spell(trapping.starts[number] + np.flatnonzero(shares), shares[shares > 0], trials[low])
 
 
-def chance_real(falls: Floats) -> Floats:
-    """A fall beyond any flood's is put down to the marks, or to the crew's not seeing them."""
-    return REAL * (falls < FLOOD_FALLS[1])
-
-
-def spell_warnings(trapping: Trapping, spells: list[Spell]) -> Iterator[str]:
-    if not spells:
+def _low_runs(tables: Floats, reach: Floats, starts: Floats, ends: Floats) -> Iterator[slice]:
+    """Of trials in order of time: the clear candidates that overlap no clearer one."""
+    first, last = _candidates(starts, ends)
+    if not len(first):
         return
-    where = np.isin(np.arange(len(trapping)), np.concatenate([spell.strata for spell in spells]))
-    yield caution(
-        "low_spell",
-        f"Trial after trial came out far lower in {trapping.named(where)} than in the weeks around. The "
-        "estimate takes it that the trap caught fewer of all the fish then, unless hardly any marks came "
-        "back. The interval allows that only the marks were affected.",
-        remedy("Check the field record, and if those trials went wrong, leave them out", drop_marks=None),
-        strata=labels_of(trapping, where),
-    )
+    odds = _odds(_curves(tables, reach), starts, ends, first, last)
+    while odds[best := odds.argmax()] > CLEAR_ODDS:
+        yield slice(first[best], last[best])
+        odds = np.where((first < last[best]) & (last > first[best]), 0, odds)
 
 
 def _candidates(starts: Floats, ends: Floats) -> tuple[Integers, Integers]:
@@ -120,15 +98,7 @@ def _odds(curves: Floats, starts: Floats, ends: Floats, first: Integers, last: I
         ((within @ change) * nearby).sum(axis=1) + 1e-100
         for change in (fall / fall.sum(axis=0).max(), _bell(USUAL_CHANGE))
     )
-    is_judged = (after - before) - (last - first) >= FEWEST_RELEASES
-    return np.where(is_judged, fallen / usual, 0)
-
-
-def _clearest(odds: Floats, first: Integers, last: Integers) -> Iterator[slice]:
-    """The clear candidates that overlap no clearer one."""
-    while odds[best := odds.argmax()] > CLEAR_ODDS:
-        yield slice(first[best], last[best])
-        odds = np.where((first < last[best]) & (last > first[best]), 0, odds)
+    return np.where((after - before) - (last - first) >= FEWEST_NEARBY, fallen / usual, 0)
 
 
 def _bell(sd: float) -> Floats:
