@@ -61,7 +61,7 @@ class PriorDraw:
         while (expit(logits) * self.gear > 1).any():
             logits = self._logits()
         self.log = self._releases()
-        p = self._recapture(logits).capture(logits, self.log["at"].to_numpy())
+        p = self._recapture(logits)
         # A flood moves as many more fish as the trap misses.
         fish = self._catch(self._runs(logits) * (expit(logits) / p)[:, None], p)
         self._record(fish, p)
@@ -183,8 +183,8 @@ class PriorDraw:
             )
         return log.drop(columns=["effort", "gear", "flow"]).reset_index(drop=True)
 
-    def _recapture(self, logits: np.ndarray) -> smooth.Falls:
-        """Write the recaptures in the log and the table, and in the log the marks that came by."""
+    def _recapture(self, logits: np.ndarray) -> np.ndarray:
+        """Write the recaptures and the marks that came by, and return p as the trials' floods leave it."""
         at, marked = self.log["at"].to_numpy(), self.log["marked"].to_numpy()
         travel = self._travel(at)
         lags = np.arange(travel.shape[1])
@@ -220,7 +220,14 @@ class PriorDraw:
         self.log[names] = by_lag
         sums = self.log.groupby("at")[["marked", *names]].sum()
         self.table[sums.columns] = sums.reindex(self.table.index, fill_value=0)
-        return falls
+        if not self.design.travel:
+            return falls.capture(logits, at)
+        met = (travel * in_season * reach[arrival])[:, : by_lag.shape[1]]
+        due = np.array(
+            [np.bincount(*cells, len(logits)) for cells in zip(arrival[:, : met.shape[1]], met, strict=True)]
+        )
+        more = np.expm1(falls.depth * falls.in_flood) @ due / (due.sum(axis=0) + 1e-300)
+        return expit(logits - np.log1p(more))
 
     def _exposed(self) -> float | np.ndarray:
         """The share of marks that pass whether or not the trap is fishing."""
@@ -235,7 +242,7 @@ class PriorDraw:
             return smooth.Falls(np.zeros(len(at)), fallible)
         luck = self.random.random(len(at))
         failed = fallible & (luck < self.model.trials.failure)
-        flood = self.layout.flood_chances()[at] * fallible * (not self.design.travel)
+        flood = self.layout.flood_chances()[at] * fallible
         flooded = 1 - luck < flood
         rises = self.random.random(len(at)) < smooth.RISING
         loss = self.random.gamma(smooth.FAILURE_SHAPE, size=len(at))

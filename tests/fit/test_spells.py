@@ -73,3 +73,10 @@ def test_scattered_low_days_may_all_be_failures_or_all_be_floods(tmp_path):
     for result in by_day(log), by_week(log, tmp_path):
         assert np.median(result.total()) == pytest.approx(USUAL_TOTAL, rel=0.08)
         assert ends(result)[0] < USUAL_TOTAL and ends(result)[1] > if_floods
+
+
+def test_with_lags_the_interval_allows_that_scarce_marks_met_a_flood():
+    back = np.where(np.isin(range(57), range(21, 28)), 2, 10)
+    table = pd.DataFrame({"stratum": DAYS, "marked": 200, "lag0": back[:-1], "lag1": [*back[1:-1], 0]})
+    result = fit(table.assign(unmarked=140))
+    assert ends(result)[0] < USUAL_TOTAL * 1.05 and ends(result)[1] > USUAL_TOTAL + 7 * (7000 - 1400) * 0.8

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from recapture.arrays import Floats, Integers, Mask
+from recapture.arrays import Floats, Mask
 from recapture.models.builder import Builder, Linear
 from recapture.models.priors import Normal
 from recapture.notices import caution, remedy
@@ -18,15 +18,29 @@ SPELL_FALL = Normal(0, 1.5)
 REAL = 0.8
 
 
-def lower_for_floods(p: Floats, trapping: Trapping, fall: Floats, flooded: Mask) -> None:
-    """A flood is no deeper than the least fall on its day. A stratum's days of release count alike."""
+def lower_for_floods(p: Floats, trapping: Trapping, reach: Floats, fall: Floats, flooded: Mask) -> None:
+    """A flood is no deeper than the least fall on its day of release.
+
+    In each stratum, a day of release counts by the share of its marks that the trap could meet there.
+    `reach` is (draw, trial, lag, chain).
+    """
     position, day = trapping.releases.position, trapping.release_days[0]
     order = np.lexsort((day, position))
     days = np.flatnonzero((np.diff(position[order], prepend=-1) > 0) | (np.diff(day[order], prepend=0) > 0))
     depth = np.minimum.reduceat(fall.take(order, axis=1), days, axis=1).clip(0)
     depth *= np.logical_or.reduceat(flooded.take(order, axis=1), days, axis=1)
-    strata, firsts, counts = np.unique(position[order][days], return_index=True, return_counts=True)
-    _lower(p, strata, np.add.reduceat(np.exp(depth), firsts, axis=1) / counts[:, None])
+    strata, firsts = np.unique(position[order[days]], return_index=True)
+
+    # Only the few draws with a flood need the work.
+    draw, chain = np.nonzero(depth.any(axis=1))
+    rises, lags = np.expm1(depth[draw, :, chain]), reach.shape[2]
+    due = np.broadcast_to(reach, (*fall.shape[:2], lags, fall.shape[2]))[draw, :, :, chain][:, order[days]]
+    extra, whole = np.zeros((2, len(draw), len(trapping) + lags))
+    for lag in range(lags):
+        extra[:, strata + lag] += np.add.reduceat(due[..., lag] * rises, firsts, axis=1)
+        whole[:, strata + lag] += np.add.reduceat(due[..., lag], firsts, axis=1)
+    times = 1 + extra / np.maximum(whole, 1e-300)
+    p[draw, :, chain] = _lowered(p[draw, :, chain], times[:, : len(trapping)])
 
 
 class SpellFalls:
@@ -61,7 +75,8 @@ class SpellFalls:
             depth = fall.at(unknowns)
             real = REAL * (depth < FLOOD_FALLS[1])
             rise = np.expm1(depth) * (generator.random(depth.shape) < real)
-            _lower(p, self._strata.searchsorted(spell.strata), 1 + spell.shares[:, None] * rise)
+            strata = self._strata.searchsorted(spell.strata)
+            p[:, strata] = _lowered(p[:, strata], 1 + spell.shares[:, None] * rise)
             trials = self._trials.searchsorted(spell.trials)
             failure[:, trials] += (1 - failure[:, trials]) * (1 - real) * (depth > FLOOD_FALLS[0])
 
@@ -80,6 +95,6 @@ class SpellFalls:
         )
 
 
-def _lower(p: Floats, strata: Integers, times: Floats) -> None:
-    """Divide the odds of capture in these strata."""
-    p[:, strata] /= p[:, strata] + (1 - p[:, strata]) * times
+def _lowered(p: Floats, times: Floats) -> Floats:
+    """With its odds divided by so much."""
+    return p / (1 + (1 - p) * (times - 1))

@@ -106,8 +106,6 @@ class Recaptures:
             return None
         flows = [term.values for name, term in self.outline.covariates.items() if is_log_flow(name)]
         flood = part.flood_chances(flows[0] if flows else None, self.trapping.site_of)[self.releases.position]
-        # With lags a flood is met by several releases, so it shows as a change in p.
-        flood = np.zeros(len(flood)) if self.travels else flood
         recaptured = np.nansum(self.releases.recaptured, axis=1)
         return Faults(self.releases.marked, recaptured, np.full(len(flood), part.failure), flood)
 
@@ -210,7 +208,7 @@ class Recaptures:
         fall *= fallible[:, None]
 
         if len(self.shown):
-            lower_for_floods(p, shown.trapping, fall, flooded)
+            lower_for_floods(p, shown.trapping, reach, fall, flooded)
         self.spells.settle(p, failure, unknowns, generator)
         return {
             "trial_failure": (failure * fallible[:, None]).astype(np.float32),
