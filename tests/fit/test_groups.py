@@ -106,10 +106,11 @@ def test_unassigned_fish_are_not_dealt_to_a_group_that_is_blank_all_season():
     assert result.total("c", season=2).all()
 
 
-def test_a_column_that_is_blank_all_season_invents_no_fish():
+@pytest.mark.parametrize("model", ["smooth", "btspas", "pooled"])
+def test_a_column_that_is_blank_all_season_invents_no_fish(model):
     season = weeks(marked=1000, recaptured=[100] * 6)
     table = pd.concat([season.assign(season=1, a=500, b=500), season.assign(season=2, b=500, c=500)])
-    result = fit(table, groups="a,b,c")
+    result = fit(table, model, groups="a,b,c")
     assert np.median(result.total(season=1)) == pytest.approx(60_000, rel=0.05)
     assert np.isnan(result.total("c", 1)).all()
     assert any("no count of c in season 1" in warning for warning in result.warnings)

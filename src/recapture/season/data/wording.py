@@ -1,7 +1,6 @@
 """Seasons and strata as a person names them: `weeks 11 to 12 of 2021 at Mill`. `labels` has them as typed."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import groupby
 from typing import NamedTuple
@@ -85,11 +84,3 @@ def _at(site: str | None) -> str:
 
 def _across_sites(parts: list[str]) -> str:
     return ", and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-
-
-def with_names(text: str, lead: str, names: Mapping[str, str]) -> str:
-    """With new names for those that follow `lead`, as sites follow `at`. `names` must hold them all."""
-    if not names:
-        return text
-    old = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return re.sub(rf"(?<=\b{lead} )({old})(?![\w-]|[,.]\d)", lambda found: names[found[1]], text)

@@ -8,7 +8,6 @@ import numpy as np
 
 from recapture.arrays import Floats, Mask
 from recapture.errors import InputError, unknown
-from recapture.grammar import listed
 from recapture.models.part import Part
 from recapture.notices import Caution, Setting, caution, remedy
 from recapture.season.data.labels import Label
@@ -110,8 +109,8 @@ class Groups(Part):
         facts += [f"the run {verb} in stratum {label}" for verb, label in ends.items() if label is not None]
         return f"It is taken as known that {'; '.join(facts)}." if facts else ""
 
-    def grouping(self, trapping: Trapping, warnings: list[str], one_run: bool) -> Grouping:
-        """Where the groups divide `one_run`, one that a season never counts is no part of it."""
+    def grouping(self, trapping: Trapping, warnings: list[str]) -> Grouping:
+        """A group that a season never counts is no part of its run."""
         names, shares = self._shares(trapping)
         if len(names) > 1 and (taken := [name for name in names if name in RESERVED]):
             raise InputError(
@@ -140,8 +139,7 @@ class Groups(Part):
             )
 
         catch = np.array(list(trapping.catch.values()))
-        if one_run:
-            present &= ~_never_counted(trapping, catch, present, warnings)
+        present &= ~_never_counted(trapping, catch, present)
         # Where the rest of a catch went unassigned, a blank means that none was put in that column.
         settled = (trapping.unassigned > 0) | (trapping.counted & np.isnan(catch).all(axis=0))
         catch[np.isnan(catch) & settled] = 0
@@ -213,21 +211,12 @@ class Groups(Part):
         return share
 
 
-def _never_counted(trapping: Trapping, catch: Floats, present: Mask, warnings: list[str]) -> Mask:
+def _never_counted(trapping: Trapping, catch: Floats, present: Mask) -> Mask:
     """(column, stratum): the seasons in which a column is blank throughout, while others were counted."""
     counted = np.logical_or.reduceat(~np.isnan(catch), trapping.starts[:-1], axis=1)
     # A late group whose time has not come, as in a forecast, has not been passed over.
     was_due = np.logical_or.reduceat(present & ~np.isnan(catch).all(axis=0), trapping.starts[:-1], axis=1)
-    blank = (~counted & was_due)[:, trapping.season_of] & present
-    for column, where in zip(trapping.catch, blank, strict=True):
-        if where.any():
-            seasons = [trapping.titles[number] for number in np.unique(trapping.season_of[where])]
-            problem = (
-                f"Column {column} is blank throughout {listed(seasons)}, so the totals then hold none of "
-                "those fish."
-            )
-            warnings.append(caution("group_blank", problem, remedy("If there were none, write 0")))
-    return np.asarray(blank)
+    return np.asarray((~counted & was_due)[:, trapping.season_of])
 
 
 def _stray(trapping: Trapping, column: str, counts: Floats, where: Mask) -> Caution:

@@ -20,7 +20,7 @@ def outline_of(setup: Setup) -> tuple[Outline, list[str]]:
     """The outline of every season that is used, and the warnings so far."""
     trapping, model = setup.trapping, setup.model
     warnings = list(setup.warnings)
-    grouping = model.groups.grouping(trapping, warnings, model.composition is not None)
+    grouping = model.groups.grouping(trapping, warnings)
     known_p = _known_p(setup)
 
     columns = trapping.recaptured.shape[1]
