@@ -58,7 +58,7 @@ def test_marks_cannot_go_missing_at_a_perfect_fence():
 
 
 def test_a_wrong_known_p_is_named_and_the_trial_is_not_blamed():
-    plain = fit(weeks(marked=200, recaptured=[20] * 6, unmarked=100), known_p={3: 0.9})
+    plain = fit(weeks(marked=200, recaptured=[20, 21] * 3, unmarked=100), known_p={3: 0.9})
     assert warned(plain, "rests on the known")
     assert not warned(plain, "drop_marks")
     assert warned(fit(TRAVEL, known_p={4: 0.9}), "100 marks were recaptured in stratum 4, where the known")

@@ -7,7 +7,8 @@ import numpy as np
 from recapture.arrays import Floats
 from recapture.grammar import listed, plural
 from recapture.inference.stopping import unconverged
-from recapture.notices import Setting, as_caution, caution, remedy
+from recapture.notices import Setting, caution, remedy
+from recapture.season.checks.copied_counts import copied_warnings
 from recapture.season.checks.mark_cautions import mark_warnings
 from recapture.season.checks.outliers import outlier_warnings
 from recapture.season.checks.trials import predict_trials
@@ -41,9 +42,10 @@ def cautions(fit: RunEstimate, whole: Outline, earlier: list[str]) -> Iterator[s
         yield caution(
             "no_effect", "This model's draws are exact and independent, so " + idle + " have no effect."
         )
-    yield from (warning for warning in earlier if as_caution(warning).notice.kind != "group_blank")
+    yield from earlier
     yield from _blank_groups(fit)
     yield from _few_trials(fit, whole)
+    yield from copied_warnings(whole.trapping)
     yield from outlier_warnings(predict_trials(fit))
     yield from mark_warnings(fit)
     yield from _gaps(fit) if fit.outline.fills_gaps else _independent_strata(fit)
