@@ -112,6 +112,16 @@ def test_a_brood_is_forecast_from_earlier_broods_of_its_age():
     assert not april.endswith("-")
 
 
+@pytest.mark.parametrize("names", ["BY20,BY21,BY22,BY23", "brood 20,brood_21,Brood 2022,brood 23"])
+def test_a_brood_with_a_short_year_is_forecast_by_age_too(names):
+    table, truth = broods()
+    new = dict(zip(table.filter(like="by"), names.split(","), strict=True))
+    result = recapture.forecast(table.rename(columns=new), groups=names, as_of="2024-03-03", **QUICK)
+    assert len(result.groups) == len(truth)
+    for group, fish in zip(result.groups, truth.values(), strict=True):
+        assert result.total[group].lower < fish < result.total[group].upper
+
+
 def test_broods_of_unknown_age_are_refused():
     table = broods()[0].assign(stratum=np.tile(range(1, 11), 3))
     table["season"] = table.season.map({2022: "dry", 2023: "wet", 2024: "yet"})
@@ -216,6 +226,7 @@ def test_a_bulletin_by_run_prints_on_one_page(need, tmp_path):
     chromium = need(shutil.which("chromium"), "Chromium")
     table = seasons().query("season > 2022")
     runs = ["fall", "late_fall", "spring", "winter"]
+    table["recaptured"] += np.arange(len(table)) % 3
     table = table.assign(**dict.fromkeys(runs, table.unmarked)).drop(columns="unmarked")
     asked = {"as_of": "2024-03-06", "target": 9000, "label": {"Mill": "Mill Creek"}}
     path = recapture.forecast(table, groups=runs, **asked, **QUICK).report(tmp_path / "b.html", author="Crew")

@@ -7,7 +7,7 @@ import numpy as np
 
 from recapture.season.answers.stretches import by_site
 from recapture.season.answers.trend import years_of
-from recapture.season.data.labels import YEAR_IN_NAME
+from recapture.season.data.years import year_in
 from recapture.season.model.outline import Outline
 from recapture.season.results.uncounted import is_blank
 
@@ -23,9 +23,9 @@ class Broods:
 
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-        self._born = {group: int(year[0]) for group in outline.groups if (year := YEAR_IN_NAME.search(group))}
+        self._born = {group: named for group in outline.groups if (named := year_in(group))}
         self._years: dict[int, int] = {}
-        self._ages: dict[str, set[int]] = {_run_of(group): set() for group in self._born}
+        self._ages: dict[str, set[int]] = {born.run: set() for born in self._born.values()}
         for numbers in by_site(outline.trapping):
             if (years := years_of([outline.trapping.seasons[number] for number in numbers])) is not None:
                 self._years.update(zip(numbers, map(int, years), strict=True))
@@ -33,7 +33,7 @@ class Broods:
 
     def __contains__(self, group: str) -> bool:
         """Whether this is a brood whose seasons can be told."""
-        return group in self._born and bool(self._ages[_run_of(group)])
+        return group in self._born and bool(self._ages[self._born[group].run])
 
     def may_pass(self, group: str, number: int) -> bool:
         """False only for a brood in a season before or after its time."""
@@ -53,7 +53,8 @@ class Broods:
         return tuple(names.get(year) or year for year in self._due(group) if year not in counted)
 
     def _due(self, group: str) -> list[int]:
-        return sorted(self._born[group] + age for age in self._ages[_run_of(group)])
+        born = self._born[group]
+        return sorted(born.year + age for age in self._ages[born.run])
 
     def _catch(self, group: str, number: int) -> int:
         catch = self.outline.grouping.catch[self.outline.groups.index(group)]
@@ -63,10 +64,6 @@ class Broods:
         catches: dict[str, Counter[int]] = {run: Counter() for run in self._ages}
         for group, born in self._born.items():
             for number in numbers:
-                catches[_run_of(group)][self._years[number] - born] += self._catch(group, number)
+                catches[born.run][self._years[number] - born.year] += self._catch(group, number)
         for run, by_age in catches.items():
             self._ages[run] |= {age for age, fish in by_age.items() if fish > LEAST_SHARE * by_age.total()}
-
-
-def _run_of(group: str) -> str:
-    return YEAR_IN_NAME.sub("", group, count=1)

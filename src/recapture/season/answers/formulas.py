@@ -9,8 +9,9 @@ from recapture.grammar import listed
 from recapture.inference.arithmetic import Arithmetic, Term
 from recapture.season.answers.broods import Broods
 from recapture.season.answers.stretches import Stretch, by_site, in_range, of_seasons
-from recapture.season.data.labels import YEAR_IN_NAME, Label
+from recapture.season.data.labels import Label
 from recapture.season.data.season import Season
+from recapture.season.data.years import year_in
 from recapture.season.model.outline import Outline
 from recapture.season.results.uncounted import is_uncounted
 
@@ -215,7 +216,7 @@ def time_order(name: object) -> int:
     """Sorts the names of seasons. Those with no year keep their order."""
     if isinstance(name, int):
         return name
-    return int(year[0]) if (year := YEAR_IN_NAME.search(str(name))) else 0
+    return named.year if (named := year_in(str(name))) else 0
 
 
 def _label(within: str | None) -> Label:

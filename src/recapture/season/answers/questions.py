@@ -18,7 +18,7 @@ from recapture.season.answers.timing import NEVER, SHARES, When, check_share, ch
 from recapture.season.answers.totals import caught, caveats
 from recapture.season.answers.travel_times import Journey, journeys
 from recapture.season.answers.trend import Trend, trend_if_any
-from recapture.season.data.labels import YEAR_IN_NAME
+from recapture.season.data.years import year_in
 from recapture.season.model.outline import Outline
 from recapture.season.model.places import title_of
 from recapture.season.results.estimate import RunEstimate
@@ -254,14 +254,14 @@ def _lacks_a_group_of(fit: RunEstimate, stretch: Stretch, case: Case) -> bool:
     return any(
         all(is_uncounted(fit.outline, number, group) for number in stretch.seasons)
         and any(caught(fit, number, group) for number in others)
-        for group in filterfalse(YEAR_IN_NAME.search, fit.groups)
+        for group in filterfalse(year_in, fit.groups)
     )
 
 
 def _brood_years(fit: RunEstimate) -> list[BroodYear]:
     seasons, broods, found = fit.trapping.seasons, Broods(fit.outline), []
     for numbers in by_site(fit.trapping) if len(seasons) > 1 else ():
-        for group in filter(YEAR_IN_NAME.search, fit.groups):
+        for group in filter(year_in, fit.groups):
             if seen := [number for number in numbers if caught(fit, number, group)]:
                 stretch, names = of_seasons(fit.trapping, seen), tuple(seasons[n].name for n in seen)
                 lacking, notes = broods.lacking(group, numbers), caveats(fit, stretch, group)

@@ -1,6 +1,5 @@
 """The trend across seasons."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,13 +8,14 @@ import numpy as np
 from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.inference.statistics import summarise
-from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.data.season import Season
+from recapture.season.data.years import full_year, year_in
 from recapture.season.results.estimate import RunEstimate
 from recapture.season.results.uncounted import is_uncounted, lacking_groups
 from recapture.summary import Summary
 
 FEWEST_SEASONS = 3
+HALF_A_CENTURY = 50
 # A trend says nothing once the ends of its interval for a year's growth are further apart than this factor.
 VAGUE = 2
 # A season whose rows or groups miss more of the usual run than this would pass for a poor year.
@@ -56,10 +56,15 @@ class Trend:
 
 def years_of(seasons: Sequence[Season]) -> Floats | None:
     """Each season's year, from its name or else its dates; None where neither tells them apart."""
-    named = [re.search(rf"^\d+$|{YEAR_IN_NAME.pattern}", str(season.name)) for season in seasons]
-    years = [float(found[0]) for found in named if found]
+    names = [str(season.name) for season in seasons]
+    years = [int(name) for name in names if name.isdecimal()]
+    if (np.diff(sorted(years)) > HALF_A_CENTURY).any():
+        # 98, 99, 00 and 01 are four years in a row.
+        years = list(map(full_year, years))
+    if len(years) < len(names):
+        years = [named.year for name in names if (named := year_in(name))]
     if len(set(years)) < len(seasons):
-        years = [float(year) for season in seasons if (year := season.axis.year)]
+        years = [year for season in seasons if (year := season.axis.year)]
     return np.array(years, float) if len(set(years)) == len(seasons) else None
 
 

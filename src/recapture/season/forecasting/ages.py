@@ -9,9 +9,9 @@ from recapture.errors import InputError
 from recapture.notices import remedy
 from recapture.season.answers.stretches import by_site
 from recapture.season.answers.trend import years_of
-from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.data.season import Season
 from recapture.season.data.trapping import Trapping
+from recapture.season.data.years import year_in
 
 _BY_STAGE = remedy("Name the groups by run or life stage")
 
@@ -22,7 +22,7 @@ def by_age(table: tuple[Season, ...], forecast: Season) -> tuple[Season, ...]:
     Ages that were never caught are left out.
     """
     columns, trapping = list(forecast.catch), Trapping(table)
-    broods = [name for name in columns if YEAR_IN_NAME.search(name)]
+    broods = [name for name in columns if year_in(name)]
     if len(columns) < 2 or not broods or len(table) == len(trapping.sites):
         return table
     if any(name.startswith(("clipped", "unclipped")) for name in broods):
@@ -30,7 +30,7 @@ def by_age(table: tuple[Season, ...], forecast: Season) -> tuple[Season, ...]:
     years = _years(trapping)
     this_year = next(year for year, season in zip(years, table, strict=True) if season is forecast)
     catches = [
-        {_later(name, this_year - year): counts for name, counts in season.catch.items()}
+        {_later(name, this_year - year, broods): counts for name, counts in season.catch.items()}
         for year, season in zip(years, table, strict=True)
     ]
     caught = {name for catch in catches for name, counts in catch.items() if (counts > 0).any()}
@@ -60,5 +60,10 @@ def _years(trapping: Trapping) -> list[int]:
     return [found[number] for number in sorted(found)]
 
 
-def _later(name: str, years: int) -> str:
-    return YEAR_IN_NAME.sub(lambda year: str(int(year[0]) + years), name)
+def _later(name: str, years: int, broods: list[str]) -> str:
+    """The brood of the same run that is so many years younger, as the table spells it if it has one."""
+    if not (born := year_in(name)) or not years:
+        return name
+    spelled = {(other.run, other.year): brood for brood in broods if (other := year_in(brood))}
+    usual = min(filter(None, map(year_in, broods)), key=lambda other: other.run != born.run)
+    return spelled.get((born.run, born.year + years), usual.renamed(born.year + years))

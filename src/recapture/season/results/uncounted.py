@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.data.trapping import Trapping
+from recapture.season.data.years import year_in
 from recapture.season.model.outline import Outline
 
 
@@ -37,6 +37,6 @@ def lacking_groups(outline: Outline, number: int, used: Trapping) -> dict[str, f
     for group in uncounted_groups(outline, number):
         counting = [other for other in own if not np.isnan(other.catch[columns[group]]).all()]
         fish = sum(np.nansum(other.catch[columns[group]]) for other in counting)
-        if fish and not YEAR_IN_NAME.search(group):
+        if fish and not year_in(group):
             shares[group] = float(fish / sum(other.total_catch.sum() for other in counting))
     return shares
