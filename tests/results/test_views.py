@@ -28,7 +28,7 @@ def test_every_design_gets_a_whole_report_that_repeats_it(any_fit, tmp_path, mon
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data.csv").write_bytes(base64.b64decode(re.search(r'data:text/csv;base64,([^"]+)', page)[1]))
-    recipe = html.unescape(re.search(r"<pre>(.*)</pre>", page, re.DOTALL)[1])
+    recipe = html.unescape(re.sub("</?span>", "", re.search(r"<pre>(.*)</pre>", page, re.DOTALL)[1]))
     if recipe.startswith("recapture"):
         command(*shlex.split(recipe)[1:], "--save", "again.nc")
         again = recapture.load("again.nc")

@@ -20,6 +20,7 @@ _MOST_ROWS = 1000
 # Excel would take the season 2009-10 for October 2009, and the site 3-5 for 5 March.
 _LIKE_A_DATE = re.compile(r"\d+[-/:]\d+")
 _PUNCTUATED_NUMBER = re.compile(r"-?\d+(,\d{3})*(,\d{3}|\.\d+)")
+_HYPHENATED = re.compile(r"(\S*-\S*)")
 _DATES = re.compile(r"(\d+(?:-\d+)+)")
 
 
@@ -86,4 +87,5 @@ def _data_grid(data: pd.DataFrame) -> Grid:
 
 _TEMPLATES = templates_in("recapture.display")
 _TEMPLATES.globals |= {"image": _image, "worded": worded, "next": next, "split_at_dates": _DATES.split}
+_TEMPLATES.globals["split_at_words"] = _HYPHENATED.split
 _TEMPLATES.tests |= {"like_a_date": _LIKE_A_DATE.fullmatch, "punctuated_number": _PUNCTUATED_NUMBER.fullmatch}
