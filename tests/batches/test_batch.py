@@ -148,3 +148,24 @@ def test_a_total_is_rounded_as_a_fit_rounds_it(command):
     printed = command("batch", written('file = "traps/a.csv"'), "--cores", 1).out
     median, ends = re.search(r"Unmarked fish .*: (\S+) \(95% interval (.*)\)", str(fit)).groups()
     assert f" {median}  {ends} (95%)" in printed
+
+
+def test_the_table_says_which_site_a_total_is_of(command):
+    season = pd.read_csv("traps/a.csv").assign(season=2024)
+    sites = [season.assign(site="Mill"), season.assign(site="Deer", unmarked=2 * season.unmarked)]
+    pd.concat(sites).to_csv("sites.csv", index=False)
+    assert "Deer:2024" in command("batch", written('file = "sites.csv"'), "--cores", 1).out
+    medians = table().query("headline").set_index("site")["median"]
+    assert medians["Deer"] > 1.5 * medians["Mill"]
+    table().drop(columns="site").to_csv("all-results/summary.csv", index=False)
+    assert fitted(force=True) == ["sites"]
+
+
+def test_a_trial_log_is_found_beside_the_batch_file_and_watched_for_changes(monkeypatch):
+    Path("weeks.csv").write_text("stratum,unmarked\n1,500\n2,500\n")
+    written('file = "weeks.csv"\ntrial_log = "trials.csv"')
+    monkeypatch.chdir("traps")
+    for recaptured in (100, 200):
+        Path("../trials.csv").write_text(f"stratum,marked,recaptured\n1,1000,{recaptured}\n")
+        total = batch("../all.toml", cores=1).summary().query("headline")["median"].item()
+        assert total == pytest.approx(1e6 / recaptured, rel=0.03)

@@ -151,13 +151,14 @@ def _totals(fit: Fit) -> tuple[dict[str, Any], ...]:
     about = {"level": fit.options.level, "model": fit.model.name, "seed": fit.options.seed}
     return tuple(
         {
+            "site": season.site,
             "season": record["season"],
             "quantity": f"{name} (fished strata only)" if record["fished_strata_only"] else name,
             "headline": name == fit.headline,
             **{statistic: getattr(total, statistic) for statistic in STATISTICS},
             **about,
         }
-        for record in records
+        for season, record in zip(fit.trapping.seasons, records, strict=True)
         for name, total in (
             {kind: record[kind] for kind in ("unmarked", "population")} | record["groups"]
         ).items()

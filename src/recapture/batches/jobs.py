@@ -20,6 +20,8 @@ from recapture.season.fit import fit_options
 KEYS = ("output", "defaults", "job")
 # The folder, within the output folder, that records what is done.
 RECORDS = ".done"
+# The options that name a further file.
+SIDE_FILES = (*FILE_OPTIONS, "trial_log")
 EXAMPLE = 'Each job is a line [[job]], followed by a line such as file = "trap.csv".'
 _PATTERN = re.compile(r"[*?]")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
@@ -137,7 +139,7 @@ def _options(entry: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     options = {key.replace("-", "_"): value for key, value in entry.items()}
     if isinstance(init := options.get("init"), str) and not is_json_text(init):
         options["init"] = str(folder / init)
-    for key in FILE_OPTIONS:
+    for key in SIDE_FILES:
         if isinstance(name := options.get(key), str) and (key != "sites" or "," not in name):
             options[key] = str((folder / name).resolve())
     return options

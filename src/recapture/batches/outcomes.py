@@ -13,7 +13,7 @@ TABLE = "summary.csv"
 Status = Literal["done", "not converged", "failed", "not run"]
 STATISTICS = ("median", "lower", "upper", "mean", "sd")
 COLUMNS = (
-    *("job", "season", "quantity", "headline", *STATISTICS, "level", "status"),
+    *("job", "site", "season", "quantity", "headline", *STATISTICS, "level", "status"),
     *("model", "seed", "file", "command", "report", "notes"),
 )
 

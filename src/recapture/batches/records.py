@@ -7,13 +7,12 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 
-from recapture.batches.jobs import RECORDS, Job
+from recapture.batches.jobs import RECORDS, SIDE_FILES, Job
 from recapture.batches.outcomes import COLUMNS, TABLE, Outcome, failure
 from recapture.errors import InputError
 from recapture.files import check_closed, write_bytes
 from recapture.notices import remedy
 from recapture.options.chains import ChainOptions
-from recapture.options.records import FILE_OPTIONS
 from recapture.options.results import Questions
 from recapture.tables import limits
 
@@ -21,7 +20,7 @@ from recapture.tables import limits
 def inputs_digest(job: Job, options: ChainOptions, questions: Questions) -> str:
     """A digest of all that a job's results depend on. A file's date is not among those things."""
     settings = replace(options, threads=None).changed() | questions.changed()
-    further = [settings[name] for name in FILE_OPTIONS if name in settings]
+    further = [settings[name] for name in SIDE_FILES if name in settings]
     paths = [job.path, *(value if isinstance(value, str) else value[0] for value in further)]
     about = [version("recapture"), job.analysis, job.name, job.file, [*map(_file_digest, paths)], settings]
     return _digest(json.dumps(about).encode())
@@ -45,11 +44,12 @@ def _paths(job: Job, folder: Path) -> tuple[Path, Path]:
 
 def check_table(folder: Path) -> None:
     """Refuse to replace a table that no batch wrote, or to which the user has added columns."""
-    table = folder / TABLE
+    table, header = folder / TABLE, ",".join(COLUMNS)
     check_closed(table)
     if table.is_file():
         with table.open(encoding="utf-8-sig", errors="replace") as file:
-            if file.readline().strip() != ",".join(COLUMNS):
+            # Earlier versions wrote no column of sites.
+            if file.readline().strip() not in (header, header.replace(",site", "")):
                 raise _not_ours(table)
 
 

@@ -15,7 +15,7 @@ def batch_text(batch: Batch) -> str:
         if job.reused:
             status += ", unchanged"
         for total in (total for total in job.totals if total["headline"]):
-            season = "" if total["season"] is None else total["season"]
+            season = ":".join(str(total[key]) for key in ("site", "season") if total.get(key) is not None)
             is_count = not total["quantity"].startswith(("survival", "cumulative", "density"))
             write: words.Format = (
                 words.supported(total["lower"], total["upper"]) if is_count else words.number
