@@ -13,10 +13,11 @@ def repeated_samples(caught: Floats, recaptured: Floats, at_large: Floats, level
     """Every estimate from each sample's catch, its recaptures, and the marks at large before it."""
     counts = {"samples": len(caught), "caught": int(caught.sum()), "recaptured": int(recaptured.sum())}
     result = ClassicalResult(level, counts=counts)
-    result.population["schnabel"] = schnabel(caught, recaptured, at_large, level)
-    result.population["schnabel_chapman"] = schnabel(caught, recaptured, at_large, level, extra=1)
+    seen = float((at_large + caught - recaptured).max())
+    for method, extra in (("schnabel", 0), ("schnabel_chapman", 1)):
+        result.population[method] = schnabel(caught, recaptured, at_large, level, extra).at_least(seen)
     with result.trying("schumacher_eschmeyer") as method:
-        result.population[method] = schumacher_eschmeyer(caught, recaptured, at_large, level)
+        result.population[method] = schumacher_eschmeyer(caught, recaptured, at_large, level).at_least(seen)
     return result
 
 

@@ -26,6 +26,8 @@ _ROLES = ("caught", "recaptured", *MARKS)
 _SEASONS = ("season", "year", "yr")
 _PLACES = ("site", "lake", "pond", "stream", "river", "waterbody", "population", "species")
 _MARKS_OR_LOSSES = re.compile("mark|tag|clip|releas|return|dead|died|death|mort|kill|remov")
+_LOSSES = re.compile("dead|died|death|mort|kill|remov|harvest")
+_CALENDAR = ("day", "night", "week", "time")
 _LONGEST_GAP = np.timedelta64(183, "D")
 
 Roles = Mapping[str, str]
@@ -55,7 +57,37 @@ def sample_roles(sheet: Sheet) -> Roles | None:
     for ours, _ in sheet.options.column if found else ():
         if key_of(ours) not in map(key_of, _ROLES):
             raise unknown("column of repeated samples called", ours, _ROLES)
+    if found:
+        _check_losses(sheet, found)
     return found
+
+
+def _losses(sheet: Sheet) -> dict[str, Floats]:
+    """The columns that count animals which were not put back."""
+    names = [name for name in sheet.columns if _LOSSES.search(key_of(name))]
+    names = [name for name in names if not columns.is_mapped(sheet, name)]
+    return {name: counts for name in names if (counts := _counts_in(sheet, name)) is not None}
+
+
+def _check_losses(sheet: Sheet, roles: Roles) -> None:
+    """Dead animals may have borne marks, which are then no longer at large."""
+    if roles.keys() & {"returned", "marked_before"}:
+        return
+    for name, lost in _losses(sheet).items():
+        in_doubt = lost > 0
+        if roles.keys() >= {"caught", "recaptured", "newly_marked"}:
+            caught, recaptured, marked = (
+                np.nan_to_num(sheet.counts(roles[role])) for role in ("caught", "recaptured", "newly_marked")
+            )
+            in_doubt &= lost > caught - recaptured - marked
+        if in_doubt.any():
+            raise sheet.error(
+                "These animals were not put back, and the table does not say how many marks that left.",
+                int(in_doubt.argmax()),
+                name,
+                [remedy("Add a column 'returned': the marked animals put back alive, old marks and new")],
+                "marks_lost",
+            )
 
 
 def _named_roles(sheet: Sheet) -> dict[str, str]:
@@ -87,7 +119,7 @@ def _with_marks(sheet: Sheet, roles: Roles, is_like_a_season: bool) -> Roles | N
         possible = exact
     elif exact and not _rivals(counts, exact):
         return exact[0]
-    elif not counts or (len(sheet.columns) <= 3 and not sheet.matches("marked")):
+    elif counts.keys() <= _losses(sheet).keys() or (len(sheet.columns) <= 3 and not sheet.matches("marked")):
         return roles
     if not possible:
         return None
@@ -171,7 +203,25 @@ def _days(sheet: Sheet) -> NDArray[np.datetime64] | None:
 
 
 def _in_order(sheet: Sheet) -> Sheet:
+    """By date, and then by the samples' numbers. Numbers that come twice may be of two studies, and stay."""
+    if (visits := _visits(sheet)) is not None and len(set(visits)) == len(sheet):
+        name = key_of(columns.find(sheet, "visit") or "")
+        # Weeks 51, 52, 1 and 2 are in order as they stand.
+        wraps = name in _CALENDAR and (np.diff(visits, append=visits[0]) < 0).sum() == 1
+        sheet = sheet if wraps else sheet.take(np.argsort(visits))
     return sheet if (days := _days(sheet)) is None else sheet.take(np.argsort(days, kind="stable"))
+
+
+def _visits(sheet: Sheet) -> Floats | None:
+    """The samples' numbers, as in `3` or `Visit 3`."""
+    name = columns.find(sheet, "visit")
+    if name is None:
+        return None
+    found = [re.fullmatch(r"(\D*)(\d+)", text or "") for text in sheet.text(name)]
+    labels = [label for label in found if label]
+    if len(labels) < len(sheet) or len({label[1].casefold() for label in labels}) > 1:
+        return None
+    return np.array([float(label[2]) for label in labels])
 
 
 def _check_populations(sheet: Sheet, roles: Roles, names: Sequence[str]) -> None:
@@ -195,6 +245,19 @@ def _check_populations(sheet: Sheet, roles: Roles, names: Sequence[str]) -> None
                 remedies=[*(apart or [remedy("Add a column that tells them apart", by=None)]), as_one],
                 kind="several_populations",
             )
+        _check_repeats(part, roles)
+
+
+def _check_repeats(sheet: Sheet, roles: Roles) -> None:
+    """Rows that agree in every cell, their date or number included, are one sample entered twice."""
+    if not (when := columns.find(sheet, "visit") or columns.find(sheet, "date")):
+        return
+    seen, caught = set(), sheet.counts(roles.get("caught") or sheet.require("caught"))
+    for position, row in enumerate(zip(*map(sheet.text, sheet.columns), strict=True)):
+        if row in seen and caught[position] > 0:
+            problem = "This row repeats an earlier one. Delete it, or give each sample its own number."
+            raise sheet.error(problem, position, when, kind="repeated_visit")
+        seen.add(row)
 
 
 def _starts_afresh(sheet: Sheet, roles: Roles) -> bool:
@@ -213,7 +276,7 @@ def _parts_studies(sheet: Sheet, roles: Roles, name: str) -> bool:
 def _begins_again(sheet: Sheet) -> bool:
     if (days := _days(sheet)) is not None and (np.diff(days) > _LONGEST_GAP).any():
         return True
-    visits = _counts_in(sheet, name) if (name := columns.find(sheet, "visit")) else None
+    visits = _visits(sheet)
     return visits is not None and bool(((visits[1:] == visits[0]) & (np.diff(visits) < 0)).any())
 
 
