@@ -22,6 +22,7 @@ _MOST = 30
 # A visit is worth making if it narrows an interval that misses the target by at least this share.
 _WORTHWHILE = 0.15
 _VAST = 20
+_POINTS, _TAIL = 1000, 1e-7
 
 
 @dataclass(frozen=True)
@@ -133,10 +134,21 @@ def _continued(
 
 def _posterior(new: Integers, caught: Integers | None) -> tuple[Floats, Floats]:
     """Sizes and their chances, as (outcome, size). Without `caught`, the new animals were removed."""
+    coarse = np.geomspace(1, 1e4 * (new.sum(axis=1) + 10), _POINTS, axis=1).round() - 1
+    _, chances = _on_grid(coarse, new, caught)
+    # The posterior of a large study lies between a few of those points, so look again there.
+    below, outcomes = np.cumsum(chances, axis=1), np.arange(len(new))
+    first = np.maximum((below > _TAIL).argmax(axis=1) - 1, 0)
+    last = np.minimum((below > 1 - _TAIL).argmax(axis=1) + 1, _POINTS - 1)
+    fine = np.geomspace(coarse[outcomes, first] + 1, coarse[outcomes, last] + 1, _POINTS, axis=1).round() - 1
+    return _on_grid(fine, new, caught)
+
+
+def _on_grid(unseen: Floats, new: Integers, caught: Integers | None) -> tuple[Floats, Floats]:
+    """Each point stands for the whole numbers since the one before, and a repeated point for none."""
     handled = new.sum(axis=1, keepdims=True)
-    unseen = np.unique(np.r_[0, np.geomspace(1, 1e4 * (handled.max() + 10), 1500).round()])
     sizes = np.maximum(handled + unseen, 1)
-    logs = gammaln(sizes) - gammaln(unseen + 1) + np.log(np.gradient(unseen))
+    logs = gammaln(sizes) - gammaln(unseen + 1)
     if caught is None:
         logs += betaln(
             handled + 1, new.shape[1] * sizes - np.cumsum(new, axis=1).sum(axis=1, keepdims=True) + 1
@@ -146,6 +158,7 @@ def _posterior(new: Integers, caught: Integers | None) -> tuple[Floats, Floats]:
             sizes + 2
         )
     chances = np.exp(logs - logs.max(axis=1, keepdims=True))
+    chances *= np.diff(unseen, prepend=unseen[:, :1] - 1)
     return sizes, chances / chances.sum(axis=1, keepdims=True)
 
 
