@@ -119,3 +119,54 @@ def test_diagnostics_take_a_regression(curve):
 def test_refusals(y, options, message):
     with pytest.raises(InputError, match=message):
         recapture.spline(pd.DataFrame({"x": range(5), "y": y}), **options)
+
+
+def line(count=90, sd=1.0):
+    noise = np.random.default_rng(1).normal(0, sd, count)
+    return pd.DataFrame({"x": np.arange(count), "y": 30 + np.arange(count) / 2 + noise})
+
+
+def kinds(result):
+    return [warning.notice.kind for warning in result.warnings]
+
+
+def test_dates_are_x_in_either_column_and_when_written_as_one_number():
+    days = pd.date_range("2024-01-01", periods=90)
+    table = pd.DataFrame({"length": line().y, "when": days.strftime("%Y%m%d").astype(int)})
+    points = recapture.spline(table, seed=1).points
+    assert points.shown(points.x) == list(days.date)
+
+
+def test_times_of_day_are_kept(tmp_path):
+    hours = pd.date_range("2024-06-01", periods=72, freq="h")
+    heat = 12 + 3 * np.sin(np.arange(72) / 24 * 2 * np.pi) + np.random.default_rng(1).normal(0, 0.1, 72)
+    result = recapture.spline(pd.DataFrame({"time": hours, "heat": heat}), seed=1)
+    found = recapture.load(result.save(tmp_path / "heat.nc")).predict(["2024-06-02 06:00", "2024-06-02"])
+    assert found["median"].tolist() == pytest.approx([15, 12], abs=0.2)
+    assert result.view().data().time.tolist() == list(hours)
+
+
+@pytest.mark.parametrize("column", ["x", "y"])
+def test_a_code_for_no_reading_is_not_fitted(column):
+    table = line()
+    table.loc[20, column] = -999
+    with pytest.raises(InputError, match="code for no reading"):
+        recapture.spline(table)
+
+
+def test_the_scatter_of_precise_data_is_not_set_by_the_prior():
+    sd = recapture.spline(line(30, sd=0.003), seed=1)["noise_sd"]
+    assert sd.lower < 0.003 < sd.upper
+
+
+def test_points_that_do_not_scatter_as_the_model_takes_them_to_are_named(curve):
+    table, noise = line(), line().y - line(sd=0).y
+    flow = np.exp(np.linspace(2, 10, 90))
+    faults = {
+        "outlier": table.assign(y=table.y.mask(table.x == 20, 400)),
+        "uneven_scatter": table.assign(y=np.exp(table.x / 30 + noise / 5)),
+        "curve_misses": table.assign(x=flow, y=np.log(flow) + noise / 10),
+    }
+    assert not curve.warnings
+    for kind, faulty in faults.items():
+        assert kinds(recapture.spline(faulty, seed=1)) == [kind]

@@ -66,7 +66,7 @@ class Curve(Result):
         """As `predict`, at evenly spaced values from the least x to the greatest, predictions included."""
         ends = np.concatenate([self.points.x, asked_for(self.points, self.options)])
         x = np.linspace(ends.min(), ends.max(), count)
-        return self._table(np.unique(x.round()) if self.points.dated else x)
+        return self._table(np.unique(x.round()) if self.points.dated and not self.points.timed else x)
 
     def _table(self, x: Floats) -> pd.DataFrame:
         # One set of errors serves every x, so that the interval for a new y is as smooth as the curve.

@@ -20,7 +20,8 @@ from recapture.models.priors import Fixed, GammaInverseSd, GammaPrecision, Norma
 from recapture.options.keywords import keywords
 from recapture.options.regression import SplineOptions
 from recapture.regression.curve import Curve, asked_for, check_reach
-from recapture.regression.points import read_points
+from recapture.regression.points import Points, read_points
+from recapture.regression.residuals import misfits, rough_scatter
 from recapture.regression.view import CurveView
 from recapture.tables.grid import Source
 
@@ -53,6 +54,14 @@ class Regression(Curve, Presented):
         return f"<Regression of {self.points.y_name} on {self.points.x_name}, {verdict}>"
 
 
+def _priors_for(points: Points, smoothness: float | None) -> _Priors:
+    """The usual priors keep both sds above about 1% of y's. Precise data need them scaled down."""
+    scatter = rough_scatter(points.x, points.y) / points.y.std(ddof=1)
+    scale = 10.0 ** np.clip(np.round(np.log10(10 * scatter + 1e-9)), -3, 0).item()
+    curve = GammaInverseSd(0.05, 0.05 * scale) if smoothness is None else Fixed(1 / smoothness)
+    return _Priors(curve=curve, noise=GammaPrecision(0.001, 0.001 * scale**2))
+
+
 @keywords(SplineOptions)
 def spline(source: Source, *, progress: Progress | None = None, **options: Any) -> Regression:
     """Fit a smooth curve to y against x, with Normal errors.
@@ -71,7 +80,7 @@ def spline(source: Source, *, progress: Progress | None = None, **options: Any) 
     points = read_points(source, chosen)
     check_reach(points, asked := asked_for(points, chosen))
     centre, scale = points.y.mean(), points.y.std(ddof=1)
-    priors = _Priors() if chosen.smoothness is None else _Priors(curve=Fixed(1 / chosen.smoothness))
+    priors = _priors_for(points, chosen.smoothness)
 
     builder = Builder()
     knots = splines.even_knots(points.x.min(), points.x.max(), chosen.knots - 1, chosen.degree)
@@ -88,6 +97,8 @@ def spline(source: Source, *, progress: Progress | None = None, **options: Any) 
     axes = {"coefficient": {"knot": tuple(range(1, size + 1))}}
     draws, diagnostics, mixing = draw_enough(chains, partial(elements, axes=axes), size + 2, chosen, progress)
     warnings: list[str] = [*unconverged(diagnostics, chosen), *points.notes]
+    fitted = curve.at((draws["coefficient"].mean(axis=(0, 1)))[None, :, None]).ravel()
+    warnings += misfits(points, fitted)
     if ((asked < points.x.min()) | (asked > points.x.max())).any():
         warnings.append(
             f"Some predictions lie beyond the range of {points.x_name}, so they rest on the prior."
