@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import recapture
@@ -85,3 +86,23 @@ def test_more_rivals_need_a_larger_gap(table):
         return found.rows[1].worse
 
     assert is_worse(1) and not is_worse(4)
+
+
+def test_totals_are_of_the_seasons_that_every_model_estimates():
+    season = pd.DataFrame(
+        {"stratum": [1, 2, 3], "marked": 3000, "recaptured": [290, 300, 310], "unmarked": 500}
+    )
+    table = pd.concat([season.assign(season=2022), season.assign(season=2023, marked=0, recaptured=0)])
+    found = recapture.compare(table, "hierarchical,pooled", seed=1).table()
+    assert found["median"].tolist() == pytest.approx([15_000, 15_000], rel=0.05)
+    assert "leaves out 2023" in found.note["hierarchical"]
+
+
+def test_single_trials_are_not_scored_against_their_sums():
+    log = pd.DataFrame({"stratum": [1, 1, 2, 2], "marked": 100, "recaptured": [10, 14, 9, 12]})
+    sums = log.groupby("stratum", as_index=False).sum().assign(unmarked=50)
+    fits = {
+        "single": recapture.fit(sums[["stratum", "unmarked"]], "pooled", trial_log=log, seed=1),
+        "summed": recapture.fit(sums, "pooled", seed=1),
+    }
+    assert "has other trials" in recapture.compare_fits(fits).table().note["summed"]

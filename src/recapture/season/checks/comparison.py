@@ -94,9 +94,17 @@ class Comparison:
             for name, fit in self.outcomes.items()
         )
 
+    @cached_property
+    def left_out(self) -> list[str]:
+        """The seasons that only some of the models estimate. Unless that is all, they are in no total."""
+        titles = [[season.title for season in fit.trapping.seasons] for fit in self.fits.values()]
+        shared = set(titles[0]).intersection(*titles)
+        others = dict.fromkeys(title for own in titles for title in own if title not in shared)
+        return list(others) if shared else []
+
     def _total(self, fit: RunEstimate) -> Summary:
-        """The sum over the seasons."""
-        seasons = range(len(fit.trapping.seasons))
+        """The sum over the seasons that every model estimates."""
+        seasons = [n for n, season in enumerate(fit.trapping.seasons) if season.title not in self.left_out]
         totals = [fit.quantities[fit.outline.total_name(self.first.headline, season)] for season in seasons]
         draws = np.sum([total.draws for total in totals], axis=0)
         return summarise(draws, self.first.options.level, min(total.moments for total in totals))
@@ -104,7 +112,9 @@ class Comparison:
     def _row(self, name: str, fit: RunEstimate, same_counts: bool) -> Row:
         checks, notes = self.checks[name], list(self.notes.get(name, ()))
         row = Row(name, self._total(fit), checks.pd, pd_variance=checks.pd_variance)
-        if np.isnan(fit.draws["unmarked"][0, 0]).any():
+        if unshared := [season.title for season in fit.trapping.seasons if season.title in self.left_out]:
+            notes.append(f"Its total leaves out {listed(unshared)}, which another model cannot estimate.")
+        if np.isnan(fit.fish_by_group[0, 0]).any():
             notes.append("Its total is for the fished strata only.")
         if checks.pd < 0:
             notes.append("Its pD is negative, so DIC means nothing for it.")
@@ -149,8 +159,8 @@ class Comparison:
 
 
 def _trials(fit: RunEstimate) -> bytes:
-    trapping = fit.trapping
-    trials = np.c_[trapping.day, trapping.marked, trapping.recaptured][trapping.trials]
+    releases = fit.trapping.releases
+    trials = np.c_[fit.trapping.day[releases.position], releases.marked, releases.recaptured]
     return bytes(np.nan_to_num(trials, nan=-1))
 
 

@@ -138,7 +138,9 @@ def comparison_grid(comparison: Comparison) -> Grid:
     """The last column holds each model's notes, or the reason why it was not fitted."""
     first = comparison.first
     total = first.headline.capitalize()
-    if len(first.trapping.seasons) > 1:
+    if comparison.left_out:
+        total += ", shared seasons"
+    elif len(first.trapping.seasons) > 1:
         total += ", all seasons"
     headers = ["Model", total, words.interval_title(first.options.level), "pD", "DIC", "Score"]
     headers += ["Behind (SE)", "p, F-T", "p, deviance", "Note"]
