@@ -85,7 +85,7 @@ def test_a_narrow_screen_keeps_everything_in_reach(new_tab, width):
 
 
 def test_focus_is_kept_after_a_warnings_button_and_after_cancel(tab):
-    rows = [f"{week},400,{0 if week == 5 else 80},500" for week in range(1, 10)]
+    rows = [f"{week},400,{0 if week == 5 else 75 + week},500" for week in range(1, 10)]
     tab.drop("failed.csv", "\n".join(["week,marked,recaptured,unmarked", *rows]))
     total = tab.total()
     expect(tab["#strata .suspect th"]).to_contain_text("5")

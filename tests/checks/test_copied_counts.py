@@ -57,3 +57,7 @@ def test_equal_counts_that_only_sorting_brought_together_are_not_doubted():
 def test_luck_seldom_raises_the_warning_among_many_small_trials():
     counts = np.random.default_rng(1).binomial(40, 0.08, (30, 200))
     assert sum(bool(streaks(table_of(40, season))) for season in counts) <= 1
+
+
+def test_the_classical_estimates_warn_too():
+    assert copied(recapture.classical_estimates(table_of(MARKED, RECAPTURED)))

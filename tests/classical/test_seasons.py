@@ -28,7 +28,8 @@ def test_marks_are_counted_once():
     assert totals(result)["petersen"] == pytest.approx(5000)
     assert totals(result)["stratified_chapman"] == pytest.approx(500 * 101 / 11)
     assert result.population["petersen"].estimate == pytest.approx(5500)
-    assert result.tests["complete_mixing"].p_value == 1 and not result.warnings
+    assert result.tests["complete_mixing"].p_value == 1
+    assert [warning.notice.kind for warning in result.warnings] == ["copied_counts"]
 
 
 @pytest.mark.parametrize(

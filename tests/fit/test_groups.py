@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from recapture import InputError
+from recapture import InputError, classical_estimates, design_season
 from recapture.sampler.convergence import bulk_size_and_rhat
 from tests.fit.test_field_faults import fit, weeks
 
@@ -119,3 +119,11 @@ def test_a_column_that_is_blank_all_season_invents_no_fish(model):
 def test_one_group_cannot_share_out_unassigned_fish():
     with pytest.raises(InputError, match="fry is the only one"):
         fit(weeks(**TRIALS, fry=CATCH, unassigned=5), groups="fry")
+
+
+def test_other_answers_do_not_take_an_uncounted_group_for_none():
+    season = weeks(marked=1000, recaptured=[100, 90, 110], a=500)
+    table = pd.concat([season.assign(season=1, b=500), season.assign(season=2)])
+    assert "Not counted, and so not in the total: b." in classical_estimates(table, groups="a,b")[1].notes
+    with pytest.raises(InputError, match="no count of b"):
+        design_season(table, groups="a,b", season=2, group="b", model="pooled", cores=1)

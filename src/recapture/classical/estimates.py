@@ -196,11 +196,13 @@ def _seasons_in(sheet: "Sheet", given: ClassicalOptions) -> Sequence["Season"]:
 
 def _season(season: "Season", options: PoolingOptions, level: float, released: float) -> ClassicalResult:
     from recapture.classical.seasons import season_estimates
+    from recapture.season.checks.copied_counts import copied_warnings
+    from recapture.season.data.trapping import Trapping
 
     result = season_estimates(season, level, options, released)
     if season.unused:
         result.notes.append(f"Columns not used: {listed(season.unused, 30)}.")
-    return replace(result, warnings=[*season.notes, *result.warnings])
+    return replace(result, warnings=[*season.notes, *copied_warnings(Trapping((season,))), *result.warnings])
 
 
 def _chosen(seasons: Sequence["Season"], given: ClassicalOptions) -> list["Season"]:

@@ -30,6 +30,8 @@ def explain(result: ClassicalResult, season: Season, trials: Mask, travels: bool
         axis=0
     )
     warn("group_not_counted", partial, "Some groups were not counted in {}, and are left out there.")
+    if blank := [name for name, catch in season.catch.items() if np.isnan(catch).all()]:
+        result.notes.append(f"Not counted, and so not in the total: {listed(blank)}.")
     if any(name.startswith("clipped") for name in season.catch):
         result.notes.append("Groups are the columns as counted: unclipped fish include hatchery fish.")
     if season.unassigned is not None and np.nansum(season.unassigned):

@@ -27,6 +27,7 @@ from recapture.planning.truth import Truth, from_fit, from_guesses
 from recapture.season.data.trapping import Trapping
 from recapture.season.fit import Fit, fit_seasons, table_and_options
 from recapture.season.model.model import Model
+from recapture.season.results.uncounted import is_uncounted
 from recapture.season.table.reading import Table
 
 REFIT_CHAINS = 4
@@ -201,6 +202,9 @@ def _from_past(
         fit, number = fit_seasons(table, options, model, progress), 0
         # The fit's model has taken in all the other options.
         given, model = {name: value for name, value in fitting.items() if name in SAMPLING}, None
+    if is_uncounted(fit.outline, number, chosen.group):
+        advice = remedy("Choose a season that counted them", season=None)
+        raise InputError(f"That season has no count of {chosen.group} to plan from.", remedies=[advice])
     return from_fit(fit, number, chosen.replicates, seed), analysis_like(fit, number, model, given)
 
 
