@@ -169,4 +169,12 @@ def test_points_that_do_not_scatter_as_the_model_takes_them_to_are_named(curve):
     }
     assert not curve.warnings
     for kind, faulty in faults.items():
-        assert kinds(recapture.spline(faulty, seed=1)) == [kind]
+        assert kinds(recapture.spline(faulty, knots=20, seed=1)) == [kind]
+
+
+def test_knots_are_added_where_the_usual_ones_cannot_follow_the_points():
+    days = np.arange(24 * 20) / 24
+    heat = np.sin(2 * np.pi * days) + np.random.default_rng(1).normal(0, 0.1, len(days))
+    result = recapture.spline(pd.DataFrame({"x": days, "y": heat}), seed=1)
+    assert result.predict([10.25])["median"].item() == pytest.approx(1, abs=0.2)
+    assert not result.warnings

@@ -7,6 +7,7 @@ from scipy.special import fdtrc, ndtri, stdtrit
 
 from recapture.arrays import Floats
 from recapture.notices import caution, remedy
+from recapture.options.regression import MOST_KNOTS
 from recapture.regression.points import Points
 
 FALSE_ALARM = 0.001
@@ -45,7 +46,7 @@ def _drift(points: Points, residuals: Floats) -> str | None:
         "curve_misses",
         "The points stay on one side of the curve for long stretches, so it misses some of their shape, and "
         "its band is too narrow.",
-        remedy("Use more knots", knots=None),
+        remedy(f"Use more knots, up to {MOST_KNOTS}", knots=None),
         remedy(f"If most values of {points.x_name} are crowded at one end, use their logarithms"),
     )
 

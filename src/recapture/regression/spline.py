@@ -1,6 +1,6 @@
 """Bayesian P-spline regression of any y on x, on the sampler that fits seasons."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,8 +17,9 @@ from recapture.models import splines
 from recapture.models.builder import Builder
 from recapture.models.part import Part, prior
 from recapture.models.priors import Fixed, GammaInverseSd, GammaPrecision, Normal, SdPrior
+from recapture.notices import as_caution
 from recapture.options.keywords import keywords
-from recapture.options.regression import SplineOptions
+from recapture.options.regression import MOST_KNOTS, SplineOptions
 from recapture.regression.curve import Curve, asked_for, check_reach
 from recapture.regression.points import Points, read_points
 from recapture.regression.residuals import misfits, rough_scatter
@@ -78,7 +79,16 @@ def spline(source: Source, *, progress: Progress | None = None, **options: Any) 
     """
     chosen = SplineOptions.of(options).seeded()
     points = read_points(source, chosen)
-    check_reach(points, asked := asked_for(points, chosen))
+    check_reach(points, asked_for(points, chosen))
+    result = _fitted(points, chosen, progress)
+    is_too_stiff = any(as_caution(warning).notice.kind == "curve_misses" for warning in result.warnings)
+    # A given smoothness has its meaning only for the usual knots.
+    if is_too_stiff and options.get("knots") is None and chosen.smoothness is None:
+        return _fitted(points, replace(chosen, knots=MOST_KNOTS), progress)
+    return result
+
+
+def _fitted(points: Points, chosen: SplineOptions, progress: Progress | None) -> Regression:
     centre, scale = points.y.mean(), points.y.std(ddof=1)
     priors = _priors_for(points, chosen.smoothness)
 
@@ -99,6 +109,7 @@ def spline(source: Source, *, progress: Progress | None = None, **options: Any) 
     warnings: list[str] = [*unconverged(diagnostics, chosen), *points.notes]
     fitted = curve.at((draws["coefficient"].mean(axis=(0, 1)))[None, :, None]).ravel()
     warnings += misfits(points, fitted)
+    asked = asked_for(points, chosen)
     if ((asked < points.x.min()) | (asked > points.x.max())).any():
         warnings.append(
             f"Some predictions lie beyond the range of {points.x_name}, so they rest on the prior."

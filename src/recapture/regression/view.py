@@ -101,13 +101,15 @@ class CurveView(View[Curve]):
             verdict(result),
         ]
         options = replace(result.options.without(SheetOptions), x=points.x_name, y=points.y_name)
+        # Unless the knots are given, they may be raised.
+        knots = "" if "knots" in options.changed() else f" --knots {options.knots}"
         return Document(
             title="Smooth curve",
             subject=Path(points.source).stem,
             answer=[self._summary, *self.answer()],
             sections=[Section("The curve", blocks)],
             methods=f"{self._summary} We used recapture {result.version}.",
-            repeat=f"recapture spline data.csv {options.arguments()}",
+            repeat=f"recapture spline data.csv {options.arguments()}{knots}",
         )
 
     @property
