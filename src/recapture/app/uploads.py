@@ -36,7 +36,7 @@ _SIDE_ROLES = {
     "survival": {"covariates": "Covariates of each tag", "sites": "Sites, in order"},
     "escapement": {"chops": "Chops", "covariates": "Covariates of each tag"},
 }
-_SIDE_WORDS = {"trial_log": "trial", "covariates": "covariate", "sites": "sites", "chops": "chop"}
+_SIDE_WORDS = {"trial_log": "trial|efficiency", "covariates": "covariate", "sites": "sites", "chops": "chop"}
 _NO_TABLES = ("image/", "audio/", "video/", "application/pdf", "application/msword")
 _FOLDER = "recapture-upload-"
 
@@ -83,7 +83,9 @@ def role_by_name(path: Path, origin: Origin, analysis: str) -> str:
     if origin == "logs":
         role = {".zip": EXPORT, ".toml": "answers"}.get(path.suffix.lower()) or log_of(path)
         return role if role in LOG_ROLES else UNUSED
-    named = (role for role in _SIDE_ROLES.get(analysis, ()) if _SIDE_WORDS[role] in path.stem.casefold())
+    named = (
+        role for role in _SIDE_ROLES.get(analysis, ()) if re.search(_SIDE_WORDS[role], path.stem.casefold())
+    )
     return next(named, UNUSED)
 
 
@@ -92,7 +94,9 @@ def recognise(paths: Sequence[Path]) -> tuple[tuple[Upload, ...], Origin, str]:
     if saved := next(filter(is_saved_fit, paths), None):
         return (Upload(saved),), "saved", load(saved).analysis
     # The name of a further file says so, and the data's does not.
-    paths = sorted(paths, key=lambda path: any(word in path.stem.casefold() for word in _SIDE_WORDS.values()))
+    paths = sorted(
+        paths, key=lambda path: bool(re.search("|".join(_SIDE_WORDS.values()), path.stem.casefold()))
+    )
     if _are_logs(paths) or (kind := kinds.kind_of(paths[0])) is kinds.LOG:
         return tuple(Upload(path, role_by_name(path, "logs", "fit")) for path in paths), "logs", "fit"
     analysis = kind.commands[0] if kind and kind.commands[0] in ANALYSES else "fit"
