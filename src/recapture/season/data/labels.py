@@ -5,8 +5,6 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-# A year within the name of a season or a group.
-YEAR_IN_NAME = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _RANGE = re.compile(r"(.*)\.\.(.*)|(\d{1,3}) *- *(\d{1,3})")
 _TRIAL = re.compile(r"(.*?) *#(\d{1,6})")
 

@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from recapture.season.data.labels import YEAR_IN_NAME
-
+_FULL_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 # Two digits are a year only after a word that says so: `fry_21` and `fry_by_50mm` may be lengths.
 _SHORT_YEAR = re.compile(
     r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
@@ -42,7 +41,7 @@ class NamedYear(NamedTuple):
 
 
 def year_in(name: str) -> NamedYear | None:
-    if found := YEAR_IN_NAME.search(name):
+    if found := _FULL_YEAR.search(name):
         start, end = found.span()
     elif found := _SHORT_YEAR.search(name):
         start, end = found.span("year")

@@ -6,8 +6,8 @@ from recapture.arrays import Floats, Mask
 from recapture.models.builder import Builder, Linear, Sd
 from recapture.models.part import Part
 from recapture.models.splines import even_knots, spline
-from recapture.season.data.labels import YEAR_IN_NAME
 from recapture.season.data.trapping import Trapping
+from recapture.season.data.years import year_in
 
 KNOT_DAYS = 21
 # The tiers of a season's own terms, and of those that its site's seasons share.
@@ -42,8 +42,8 @@ def yearly_correlations(trapping: Trapping, yearly: float) -> Floats:
     for number, season in enumerate(trapping.seasons):
         if season.axis.dated:
             years[number] = season.axis.first_date.toordinal() / 365.25
-        elif found := YEAR_IN_NAME.search(str(season.name)):
-            years[number] = int(found[0])
+        elif named := year_in(str(season.name)):
+            years[number] = named.year
     gaps = np.nan_to_num(abs(np.diff(years, prepend=np.nan)), nan=1)
     return np.asarray(yearly ** np.maximum(gaps, 0.5) * follows(trapping))
 
