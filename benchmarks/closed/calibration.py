@@ -53,6 +53,8 @@ def marked(terms, visits=4, layout="histories"):
             level += exponential(generator, 2) * generator.standard_normal(visits)
             spread = exponential(generator, 1) if visits > 2 else abs(generator.normal(0, 0.255))
         again = generator.logistic() + np.zeros(visits) if "behaviour" in words else level
+        response = generator.normal(-0.2, 0.4) ** 3 if terms == "default" and visits > 2 else 0
+        level = level - response
         sex, length = (generator.normal(0, 1.5) * (name in words) for name in ("sex", "length"))
 
         def chances(animals):
@@ -78,12 +80,13 @@ def marked(terms, visits=4, layout="histories"):
             both = seen.all(axis=1)
             codes[both] = np.array(["1100", "111X", "1111"])[kept[both]]
             table = pd.DataFrame({"ch": [*codes, *["0010"] * int((both & (kept == 0)).sum())]})
+        others = {"individual_sd": spread, "response": response}
         options = {"capture": terms, "double_tags": layout == "double tags"}
         return (
             recapture.closed,
             table,
             options,
-            {"population": size} | ({"individual_sd": spread} if spread else {}),
+            {"population": size} | {name: value for name, value in others.items() if value},
         )
 
     return simulate

@@ -33,6 +33,11 @@ def a_lake(
     return simulate
 
 
+def a_pond(**how):
+    """Fished so hard that most of its fish are caught."""
+    return a_lake(6, ("tag", "visit"), share=(1.2, 2), **how)
+
+
 def a_stream(passes=3, falls=(1, 1), reaches=1, first=(0.4, 0.7), **how):
     def simulate(generator):
         sizes = np.exp(generator.uniform(np.log(50), np.log(600 if reaches == 1 else 200), reaches)).astype(
@@ -73,6 +78,14 @@ SCENARIOS = {
     "stream, size selective, falling 0-20%": a_stream(falls=(0.8, 1), selective=True),
     "stream, 10 reaches, constant": a_stream(reaches=10),
     "stream, 10 reaches, falling 5-30%": a_stream(falls=(0.7, 0.95), reaches=10),
+    "lake, 4 visits, fish alike": a_lake(4, ("tag", "visit")),
+    "lake, 4 visits, fish bold after capture": a_lake(4, ("tag", "visit"), shy=-0.5),
+    "lake, 4 visits, very shy": a_lake(4, ("tag", "visit"), shy=1),
+    "lake, 2 visits, shy": a_lake(2, ("tag", "visit"), shy=0.5),
+    "pond, 6 visits, fish alike": a_pond(),
+    "pond, 6 visits, shy": a_pond(shy=0.5),
+    "pond, 6 visits, very shy": a_pond(shy=1),
+    "pond, 6 visits, bold": a_pond(shy=-0.5),
 }
 
 

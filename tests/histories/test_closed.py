@@ -116,6 +116,23 @@ def test_the_default_covers_known_truths_and_finds_the_pikes_curve(data):
     assert holds(recapture.closed(data / "pike_tagloss.csv", capture="time", **QUICK)["tag_retention"], 0.98)
 
 
+@pytest.mark.parametrize("shy", [1, 0, -1])
+def test_the_default_allows_for_a_response_that_the_data_show(shy):
+    pond = lake(np.random.default_rng(8), 2000, 6, 0.25, shy=shy)[["tag", "visit"]]
+    found = recapture.closed(pond, **QUICK)
+    assert abs(found.population.median - 2000) < 3 * found.draws["population"].std()
+    assert abs(found["response"].mean + shy) < 3 * found["response"].sd
+    assert found.population.upper < 1.25 * found.population.lower
+    assert ("responds_to_capture" in kinds(found)) == bool(shy)
+    textbook = recapture.closed(pond, capture="time", **QUICK).population
+    assert (abs(textbook.mean - 2000) > 3 * textbook.sd) == bool(shy)
+
+
+def test_the_default_has_no_response_from_two_visits_or_beside_behaviour(fish):
+    assert "response" not in recapture.closed(fish[fish["visit"] < 3], **QUICK).draws
+    assert "response" not in recapture.closed(fish, capture="default+behaviour", **QUICK).draws
+
+
 def test_order_layout_and_units_do_not_matter(fish):
     wide = pd.crosstab(fish["tag"], fish["visit"]).add_prefix("visit")
     traits = fish.groupby("tag").agg({"length": "first", "sex": "first", "died": "max"})

@@ -9,8 +9,8 @@ from recapture.errors import InputError
 _WRAPPED = re.compile(r"(smooth|pooled|drift)\s*\((.+)\)", re.IGNORECASE)
 _POWER = re.compile(r"(.+?)\s*\^\s*([23])")
 _NAME = re.compile(r"[^()^+*:~]+(\([^()]*\))?")
-_WORDS = {"behavior": "behaviour", "visit": "time", "1": "constant", ".": "constant"} | {
-    word: word for word in ("constant", "time", "behaviour", "individual", "decline")
+_WORDS = {"behavior": "behaviour", "visit": "time", "aging": "ageing", "1": "constant", ".": "constant"} | {
+    word: word for word in ("constant", "time", "behaviour", "individual", "decline", "response", "ageing")
 }
 _MOST_FACTORS = 4
 
@@ -57,6 +57,14 @@ class Terms:
     def without(self, *names: str) -> "Terms":
         """Without every term in which one of these takes part."""
         return Terms(tuple(term for term in self.terms if not any(factor.name in names for factor in term)))
+
+    def require_alone(self, *names: str) -> None:
+        for term in self.terms:
+            for factor in term:
+                if factor.name in names and term != (Factor(factor.name),):
+                    raise InputError(
+                        f"The term '{factor.name}' must stand alone, added with +.", kind="bad_terms"
+                    )
 
 
 def label_of(term: Term) -> str:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
+from recapture.arrays import Floats
 from recapture.display import words
 from recapture.grammar import listed
 from recapture.histories.closed.checks import Check
@@ -16,6 +19,8 @@ from recapture.options.closed import AbundanceOptions
 POOR = 0.01
 _FEW_RECAPTURES = 7
 _LONGEST_DAYS = 365
+# A response is told of if it passes this, in one direction, with this chance. The prior gives a quarter.
+_LEAST_RESPONSE, _SURE = 0.1, 0.75
 
 
 def cautions(
@@ -65,6 +70,25 @@ def cautions(
         )
         yield caution(
             "nothing_caught", f"Nothing was caught in {_named(study, empty)}, so the estimate {meaning}."
+        )
+
+
+def response_shown(draws: Floats | None) -> Iterator[Caution]:
+    """Given the draws of the term `response`, if the model has it."""
+    if draws is None:
+        return
+    middle = float(np.median(draws))
+    if (np.sign(middle) * draws > _LEAST_RESPONSE).mean() > _SURE:
+        manner, doubt = (
+            ("harder", "It leans toward no response, so it may still be too high.")
+            if middle < 0
+            else ("easier", "But newcomers to the population would look the same, and make it far too high.")
+        )
+        yield caution(
+            "responds_to_capture",
+            f"Animals seem {manner} to catch once marked: their odds are about "
+            f"{words.number(np.exp(middle), 2)} times what they were. The estimate allows for that. {doubt}",
+            remedy("Give the response free rein", capture="default+behaviour"),
         )
 
 

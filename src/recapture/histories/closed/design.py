@@ -14,7 +14,9 @@ from recapture.models.priors import Exponential, HalfNormal, Normal, SdPrior
 from recapture.notices import Setting, remedy
 from recapture.options.closed import AbundanceOptions
 
-BUILT_IN = {"time", "behaviour", "individual", "decline", "population", "pass", "marks"}
+# These are no columns of the linear predictor, and so cannot be multiplied by others.
+WHOLE = ("individual", "decline", "response")
+BUILT_IN = {"time", "behaviour", "population", "pass", "marks", *WHOLE}
 # With less than this, the prior of a trait's effects would do more to the estimate than the data.
 _FEWEST_TELLING = 20
 _MOST_CURVES = 60
@@ -72,7 +74,8 @@ def design_of(study: Study, options: AbundanceOptions) -> Design:
     is_pooled = is_default or terms.has("population")
     notes: list[str] = []
     if is_default:
-        terms = _default_terms(study, notes) + terms
+        usual = _default_terms(study, notes)
+        terms = (usual.without("response") if terms.has("behaviour") else usual) + terms
     elif len(study.populations) > 1 and not is_pooled:
         own = Factor("population")
         terms = Terms(((own,), *(term if _is_whole(term) else (own, *term) for term in terms.terms)))
@@ -95,7 +98,7 @@ def design_of(study: Study, options: AbundanceOptions) -> Design:
 
 
 def _is_whole(term: Term) -> bool:
-    return term[0].name in ("individual", "decline")
+    return term[0].name in WHOLE
 
 
 def _resolved(terms: Terms, study: Study) -> Terms:
@@ -107,13 +110,10 @@ def _resolved(terms: Terms, study: Study) -> Terms:
         name = study.histories.column(factor.name)
         return replace(factor, name="population" if (name,) == study.populations.columns else name)
 
+    terms.require_alone(*WHOLE)
     for term in terms.terms:
         for factor in term:
-            if factor.name in ("individual", "decline") and term != (Factor(factor.name),):
-                raise InputError(
-                    f"The term '{factor.name}' must stand alone, added with +.", kind="bad_terms"
-                )
-            if study.is_removal and factor in (Factor("time"), Factor("behaviour")):
+            if study.is_removal and factor in (Factor("time"), Factor("behaviour"), Factor("response")):
                 raise InputError(
                     f"Removals cannot tell the term '{factor.name}' from the size of the population.",
                     remedies=[remedy("Let capture fall from pass to pass", capture="decline")],
@@ -133,6 +133,9 @@ def _default_terms(study: Study, notes: list[str]) -> Terms:
         return Terms((*terms, (Factor("decline"),), (within, time)))
     if study.looked.sum() <= _MOST_CURVES:
         terms += [(time, trait) for trait in traits]
+    if study.looked.sum(axis=1).max() > 2:
+        # With two visits, a response to capture and the size of the population are one and the same.
+        terms.append((Factor("response"),))
     if not study.is_linked and study.looked.sum(axis=1).max() > 2:
         # Patchy mixing scatters the marked share between visits, which would pass for heterogeneity.
         terms.append((time, Factor("marks", "pooled")))

@@ -7,7 +7,7 @@ import numpy as np
 
 from recapture.arrays import Floats
 from recapture.histories.closed.abundance import Abundance
-from recapture.histories.closed.cautions import cautions
+from recapture.histories.closed.cautions import cautions, response_shown
 from recapture.histories.closed.cells import cells_of
 from recapture.histories.closed.checks import checks_of, selectivity_of
 from recapture.histories.closed.design import Design, described, design_of
@@ -62,6 +62,7 @@ def fit_study(
             draws["density_by"], axes["density_by"] = draws["by"] / np.array(own), axes["by"]
     unlimited = reasons_for_no_limit(study, design, draws, options.level)
     warnings = [*unconverged(diagnostics, options), *cautions(study, design, checks, unlimited, options)]
+    warnings += response_shown(draws.get("response"))
     fields = {
         "options": options,
         "assumptions": Assumptions(design.name, described(design, study), model.builder.priors),

@@ -11,7 +11,7 @@ import pandas as pd
 
 from recapture.arrays import Floats, Integers
 from recapture.histories.closed.cells import Cells
-from recapture.histories.closed.design import Design, known_share, loses_tags
+from recapture.histories.closed.design import WHOLE, Design, known_share, loses_tags
 from recapture.histories.closed.study import Study, sums_by
 from recapture.histories.predictors import Predictor
 from recapture.models.builder import Builder
@@ -29,6 +29,9 @@ class _Priors(Part):
     individual_sd: SdPrior = prior(Exponential(1), "the sd of the logit between animals")
     individual_share: Beta = prior(Beta(1, 1), f"the sd of the logit between animals, over {WIDEST_SD}")
     decline: Normal = prior(Normal(0.2, 0.6), "the fall in the logit at each pass, over the first chance")
+    response: Normal = prior(
+        Normal(-0.2, 0.4), "the cube root of the change in the logit after a first capture"
+    )
     tag_retention: Beta = prior(Beta(1, 1), "the chance that a tag stays on")
 
 
@@ -87,7 +90,7 @@ class Model:
 
     def _logits(self) -> Expression:
         study, cells, terms = self.study, self.cells, self.design.terms
-        shape = (1 + (terms.has("behaviour") or terms.has("marks")), *self.effort.shape)
+        shape = (1 + bool(terms.names & {"behaviour", "marks", "response"}), *self.effort.shape)
         again, cell, visit = np.nonzero(np.broadcast_to(self.effort > 0, shape))
         table = cells.values.iloc[cell].reset_index(drop=True)
         population = cells.population[cell]
@@ -102,7 +105,7 @@ class Model:
         weights = cells.new.sum(axis=1)[cell] + 1e-9
         predictor = Predictor(
             self.builder,
-            terms.without("individual", "decline"),
+            terms.without(*WHOLE),
             table,
             weights=weights,
             priors=self.design.priors,
@@ -119,6 +122,12 @@ class Model:
         alike = table.groupby(sorted({"pass", *terms.names} & set(table)), observed=True).ngroup().to_numpy()
         row[again, cell, visit] = np.unique(alike, return_index=True)[1][alike]
         logits = self.builder.expression(predictor.values)[row]
+        if terms.has("response"):
+            # A cube is mostly near 0, yet gives way to data that show a large response.
+            root = self.builder.expression(self.builder.draw(self.builder.use(self.priors, "response")))
+            self.parameters["response"] = root * root * root
+            # Recaptures fix the later logit far better than the first, so it is the first that moves.
+            logits = logits - self.parameters["response"] * np.array([1, 0])[:, None, None]
         if terms.has("decline"):
             self.parameters["decline"] = self.builder.expression(
                 self.builder.draw(self.builder.use(self.priors, "decline"))

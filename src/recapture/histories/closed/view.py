@@ -207,6 +207,21 @@ class PopulationView(View[PopulationEstimate]):
 
     @property
     def _limits_of_the_model(self) -> list[str]:
+        return [*self._on_differences, *self._on_shyness]
+
+    @property
+    def _on_shyness(self) -> list[str]:
+        result = self.result
+        if result.is_removal or any("behaviour" in name or "again" in name for name in result.draws):
+            return []
+        if "response" in result.draws:
+            return [
+                "Unless most animals were caught, the interval allows for only mild shyness after capture."
+            ]
+        return ["If animals turn shy after capture, the estimate is too high."]
+
+    @property
+    def _on_differences(self) -> list[str]:
         result = self.result
         if "individual_sd" not in result.draws:
             return ["If some animals are harder to catch than this model allows, the estimate is too low."]
