@@ -41,7 +41,7 @@ CARCASS_PRIORS = Priors(
     ),
 )
 INTERVALS = np.array([1, 1, 2, 1, 0.5, 1])
-PROCESSED = np.array([1, 1, 0.5, 1 / 3, 1, 1, 1])
+PROCESSED = np.array([1, 1, 1 / 2, 1 / 3, 1 / 3, 1 / 2, 1])
 
 
 def study_from(codes, covariates, options):
@@ -98,14 +98,15 @@ def drifting(random, times, sd):
 
 
 def escapement(seed, tags_read=False, told=False):
-    """The default model by sex, with uneven intervals, subsampling, and many of unknown sex."""
+    """The default model by sex, with ageing, uneven intervals, subsampling, and many of unknown sex."""
     random, steps, times = (
         np.random.default_rng(seed),
         np.append(1, INTERVALS),
         np.append(0, INTERVALS.cumsum()),
     )
     sds = abs(random.normal(0, [0.3, 0.4, 0.08, 0.4]))
-    phi, p = expit(drifting(random, times[1:], sds[0])) ** INTERVALS, expit(drifting(random, times, sds[1]))
+    persistence, capture = drifting(random, times[1:], sds[0]), drifting(random, times, sds[1])
+    ageing = random.normal([0.25, 0.05], 0.2)
     coefficients = list(random.normal(4.5, 0.1, 2))
     while len(coefficients) < 9:
         coefficients.append(2 * coefficients[-1] - coefficients[-2] + sds[2] * random.normal())
@@ -119,13 +120,17 @@ def escapement(seed, tags_read=False, told=False):
     codes, fish = np.zeros((len(male), 7), int), len(male)
     lying, present = np.ones(fish, bool), np.zeros(fish, bool)
     for visit in range(7):
+        age = middles[visit] - middles[np.maximum(entry, visit - 3)]
         if visit:
+            older = np.where(entry == visit, steps[visit] / 3, age) - 1
+            phi = expit(persistence[male, visit - 1] - ageing[0] * older) ** steps[visit]
             waited = np.where(entry == visit, random.random(fish), entry < visit)
-            lying &= random.random(fish) < phi[male, visit - 1] ** waited
+            lying &= random.random(fish) < phi**waited
         present |= (here := lying & (entry <= visit))
         share = np.where(tags_read & codes.any(axis=1), 1, PROCESSED[visit])
-        found = here & (random.random(fish) < p[male, visit] * share)
-        codes[found, visit] = random.choice([1, 2], found.sum(), p=[0.6, 0.4])
+        found = here & (random.random(fish) < expit(capture[male, visit] - ageing[1] * age) * share)
+        put_back = ((entry == visit) | codes.any(axis=1)) & (random.random(fish) < 0.6)
+        codes[found, visit] = np.where(put_back, 1, 2)[found]
         lying &= codes[:, visit] != 2
     if not codes.any(axis=0).all():
         return None
@@ -134,6 +139,7 @@ def escapement(seed, tags_read=False, told=False):
     model = EscapementModel(study_from(codes, {"sex": sex}, options), PROCESSED, options, CARCASS_PRIORS)
     truth = {("escapement",): fish, ("present",): present.sum(), ("by_sex", 1): male.sum()}
     truth |= {("survival_drift",): sds[0], ("capture_drift",): sds[1], ("arrival_noise",): sds[3]}
+    truth |= {("survival_ageing",): ageing[0], ("capture_ageing",): ageing[1]}
     return ranks_of(truth, model, options, random)
 
 

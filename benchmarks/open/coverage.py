@@ -14,6 +14,7 @@ from benchmarks.studies import markdown
 from recapture.errors import NothingToEstimate
 
 ALL_THREE = Spawning(trend=-1, crowding=0.6, weekly_sd=0.25, selectivity=0.7, subsampled=True)
+DECAYING = Spawning(persistence=0.7, decay=0.5, tagged=0.5, only_fresh=True)
 CARCASSES = {
     "steady": Spawning(),
     "drifting capture": Spawning(trend=-1.5, crowding=0.8, weekly_sd=0.3),
@@ -22,7 +23,11 @@ CARCASSES = {
     "all three": ALL_THREE,
     "all three, thin": replace(ALL_THREE, fish=500, visits=8, tagged=0.6),
     "all three, flood and two peaks": replace(ALL_THREE, flood=1.5, second_peak=0.35),
-    "decay, with only the fresh tagged": Spawning(persistence=0.7, decay=0.5, tagged=0.5),
+    "decay, with only the fresh tagged": DECAYING,
+    "decay, and every recapture chopped": replace(DECAYING, chopped=1),
+    "decay, with any age tagged": replace(DECAYING, tagged=0.3, only_fresh=False),
+    "the old are harder to find": replace(DECAYING, decay=0, fading=0.3, capture=0.5, chopped=1),
+    "decay, and the old are harder to find": replace(DECAYING, fading=0.3, capture=0.5),
 }
 SMOLTS = {
     "river": Smolts(),
@@ -62,7 +67,10 @@ def smolt_rows(smolts, seed):
 
 def study(name, surveys):
     rows_of, river = (carcass_rows, CARCASSES[name]) if name in CARCASSES else (smolt_rows, SMOLTS[name])
-    rows, first = [], 1000 * [*CARCASSES, *SMOLTS].index(name)
+    rows, first = (
+        [],
+        1000 * (list(CARCASSES).index(name) if name in CARCASSES else 8 + list(SMOLTS).index(name)),
+    )
     for seed in range(first, first + surveys):
         try:
             rows += rows_of(river, seed)

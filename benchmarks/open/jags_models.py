@@ -36,6 +36,8 @@ survival_length ~ dnorm(0, 1)
 capture_length ~ dnorm(0, 1)
 survival_trend ~ dnorm(0, 1)
 capture_trend ~ dnorm(0, 1)
+survival_ageing ~ dnorm(0.25, 25)
+capture_ageing ~ dnorm(0.05, 25)
 length_timing ~ dnorm(0, 4)
 waiting ~ dnorm(0, 1 / 2.25)
 survival_drift ~ dexp(-log(0.05))
@@ -55,30 +57,43 @@ for (t in 1:T) {
   chops[t] ~ dpois(0.75 * sum(found[, t]))
   capture[t] <- inprod(weight, p[, t])
 }
-for (t in 1:(T - 1)) { persistence[t] <- inprod(weight, phi[, t]) }
+for (t in 1:(T - 1)) { persistence[t] <- inprod(weight, phi[, 1, t]) }
 for (c in 1:C) {
   share[c] ~ dnorm(-0.5, 1 / 4)
   slope[c] <- sex_timing[male[c] + 1] - sex_timing[male[commonest] + 1] +
     length_timing * (size[c] - size[commonest])
   for (t in 1:T) {
-    logit(p[c, t]) <- logit(mean_p[male[c] + 1]) + capture_length * size[c] + e_p[t] +
+    logit_p[c, t] <- logit(mean_p[male[c] + 1]) + capture_length * size[c] + e_p[t] +
       capture_trend * ((t - 1) / (T - 1) - 0.5)
+    p[c, t] <- ilogit(logit_p[c, t])
+    for (k in 1:3) { old_p[c, k, t] <- ilogit(logit_p[c, t] - capture_ageing * k) }
     gross[c, t] <- exp(log_run[t] + share[c] * (1 - equals(c, commonest)) + slope[c] * time[t])
-    found[c, t] <- lying[c, t] * p[c, t]
+    found[c, t] <- fresh[c, t] * p[c, t] + inprod(old[c, , t], old_p[c, , t])
     first[c, t] ~ dpois(0.25 * found[c, t])
   }
-  lying[c, 1] <- gross[c, 1]
-  reached[c, T] <- 0
-  for (t in 1:(T - 1)) {
-    logit(phi[c, t]) <- logit(mean_phi[male[c] + 1]) + survival_length * size[c] + e_phi[t] +
-      survival_trend * ((t - 1) / (T - 2) - 0.5)
-    lying[c, t + 1] <- lying[c, t] * (1 - p[c, t]) * phi[c, t] +
-      gross[c, t + 1] * (phi[c, t] - 1) / log(phi[c, t])
-    from_here[c, t] <- p[c, t + 1] + (1 - p[c, t + 1]) * reached[c, t + 1]
-    reached[c, t] <- phi[c, t] * from_here[c, t]
-    again[c, t] ~ dbin(reached[c, t], released[c, t])
+  fresh[c, 1] <- gross[c, 1]
+  for (k in 1:3) {
+    old[c, k, 1] <- 0
+    reached[c, k, T] <- 0
   }
-  for (t in 2:(T - 1)) { recaptured[c, t] ~ dbin(p[c, t] / from_here[c, t - 1], passed[c, t]) }
+  for (t in 1:(T - 1)) {
+    logit_phi[c, t] <- logit(mean_phi[male[c] + 1]) + survival_length * size[c] + e_phi[t] +
+      survival_trend * ((t - 1) / (T - 2) - 0.5)
+    early[c, t] <- ilogit(logit_phi[c, t] + survival_ageing * 2 / 3)
+    fresh[c, t + 1] <- gross[c, t + 1] * (early[c, t] - 1) / log(early[c, t])
+    old[c, 1, t + 1] <- fresh[c, t] * (1 - p[c, t]) * phi[c, 1, t]
+    old[c, 2, t + 1] <- old[c, 1, t] * (1 - old_p[c, 1, t]) * phi[c, 2, t]
+    old[c, 3, t + 1] <- inprod(old[c, 2:3, t], 1 - old_p[c, 2:3, t]) * phi[c, 3, t]
+    for (k in 1:3) {
+      phi[c, k, t] <- ilogit(logit_phi[c, t] - survival_ageing * (k - 1))
+      from_here[c, k, t] <- old_p[c, k, t + 1] + (1 - old_p[c, k, t + 1]) * reached[c, min(k + 1, 3), t + 1]
+      reached[c, k, t] <- phi[c, k, t] * from_here[c, k, t]
+      again[c, k, t] ~ dbin(reached[c, k, t], released[c, k, t])
+    }
+  }
+  for (t in 2:(T - 1)) {
+    for (k in 1:3) { recaptured[c, k, t] ~ dbin(old_p[c, k, t] / from_here[c, k, t - 1], passed[c, k, t]) }
+  }
 }
 unseen ~ dpois(sum(gross) - sum(found))
 escapement <- sum(first) + sum(chops) + unseen
@@ -98,4 +113,5 @@ def model(problem, data):
     start["coefficient"] = np.interp(np.linspace(-1, visits, 11), np.arange(visits), start["log_found"] + 1)
     sizes = {"T": visits, "C": len(data["male"]), "K": 11, "commonest": data["commonest"] + 1}
     effects = ("survival_length", "capture_length", "survival_drift", "capture_drift", "arrival_noise")
+    effects += ("survival_ageing", "capture_ageing")
     return Part(ESCAPEMENT, data | sizes, start, ("escapement", "persistence[]", "capture[]", *effects))

@@ -28,17 +28,31 @@ def fit(problem, **options):
     return recapture.escapement(histories, **files, **options)
 
 
-def binomials(codes):
-    """By visit: those released and those of them seen again; those known to have passed, and those seen."""
+def binomials(codes, leaving=True, arriving=True):
+    """By visit: those released and those of them seen again; those known to have passed, and those seen.
+
+    The first two count only where `leaving` holds, and the others where `arriving` does.
+    """
     seen = codes > 0
     before = seen.cumsum(axis=1) - seen > 0
     later = seen[:, ::-1].cumsum(axis=1)[:, ::-1] - seen > 0
     return {
-        "released": (codes == 1).sum(axis=0),
-        "again": ((codes == 1) & later).sum(axis=0),
-        "passed": (before & (seen | later)).sum(axis=0),
-        "recaptured": (before & seen).sum(axis=0),
+        "released": ((codes == 1) & leaving).sum(axis=0),
+        "again": ((codes == 1) & later & leaving).sum(axis=0),
+        "passed": (before & (seen | later) & arriving).sum(axis=0),
+        "recaptured": (before & seen & arriving).sum(axis=0),
     }
+
+
+def binomials_by_age(codes):
+    """As (age, visit), for carcasses that are 1, 2, and 3 or more intervals past their first find."""
+    age = np.arange(codes.shape[1]) - (codes > 0).argmax(axis=1)[:, None]
+    each = [binomials(codes, np.minimum(age + 1, 3) == k, np.minimum(age, 3) == k) for k in (1, 2, 3)]
+    return stacked(each)
+
+
+def stacked(tables):
+    return {name: np.array([own[name] for own in tables]) for name in tables[0]}
 
 
 def lemhi():
@@ -53,7 +67,7 @@ def american(cuts):
     chops = pd.read_csv(files["chops"]).to_numpy()[0, 1:]
     fish["band"] = np.searchsorted(cuts, fish["length"], side="right")
     keys, rows = zip(*sorted(fish.groupby(["band", "sex"]).indices.items()), strict=True)
-    by_class = [binomials(codes[own]) for own in rows]
+    by_class = [binomials_by_age(codes[own]) for own in rows]
     first = np.array([np.bincount((codes[own] > 0).argmax(axis=1), minlength=len(chops)) for own in rows])
 
     known = first.sum(axis=1)
@@ -62,7 +76,7 @@ def american(cuts):
     visits, found = np.arange(len(chops)), first.sum(axis=0) + chops
     knots = -0.5 + (len(chops) - 1) / 8 * np.arange(-3, 12)
     return {
-        **{name: np.array([own[name] for own in by_class]) for name in by_class[0]},
+        **stacked(by_class),
         "first": first,
         "chops": chops,
         "male": np.array([sex == "M" for _, sex in keys], int),

@@ -16,12 +16,13 @@ import pytensor.tensor as pt
 RATE = -np.log(0.05)
 
 
-def recaptures(data, phi, p):
-    """`phi` and `p` are (..., interval). Burnham's binomials."""
+def recaptures(data, phi, p, older=lambda reached: reached):
+    """`phi` and `p` are (..., interval). Burnham's binomials. `older` moves each age to the next."""
     reached, density = 0, 0
     for t in reversed(range(data["released"].shape[-1] - 1)):
-        from_here = p[..., t] + (1 - p[..., t]) * reached
+        from_here = p[..., t]
         if not isinstance(reached, int):
+            from_here += (1 - p[..., t]) * older(reached)
             density += binomial(
                 data["recaptured"][..., t + 1], data["passed"][..., t + 1], p[..., t] / from_here
             )
@@ -49,20 +50,24 @@ def lemhi(data):
     return ["survival", "detection", "cumulative", "product", "survival_sd", "capture_sd"]
 
 
-def rate(name, data, count, bound):
+def rate(name, data, count, bound, ageing, ages):
+    """As (class, age, time)."""
     fading = np.linalg.cholesky(0.6 ** abs(np.subtract.outer(np.arange(count), np.arange(count))))
     drift = pm.Exponential(f"{name}_drift", RATE / bound) * pt.dot(
         fading, pm.Normal(f"{name}_z", shape=count)
     )
     drift += pm.Normal(f"{name}_trend") * np.linspace(-0.5, 0.5, count)
     level = pm.math.logit(pm.Uniform(f"{name}_mean", 0, 1, shape=2))[data["male"]]
-    return pm.math.sigmoid((level + pm.Normal(f"{name}_length") * data["size"])[:, None] + drift)
+    level += pm.Normal(f"{name}_length") * data["size"]
+    fall = pm.Normal(f"{name}_ageing", ageing, 0.2) * np.array(ages)[:, None]
+    return pm.math.sigmoid(level[:, None, None] - fall + drift)
 
 
 def american(data):
     classes, visits = data["first"].shape
-    phi, p = rate("survival", data, visits - 1, 1), rate("capture", data, visits, 1.5)
-    recaptures(data, phi, p[:, 1:])
+    phi = rate("survival", data, visits - 1, 1, 0.25, [-2 / 3, 0, 1, 2])
+    p = rate("capture", data, visits, 1.5, 0.05, [0, 1, 2, 3])
+    recaptures(data, phi[:, 1:], p[:, 1:, 1:], lambda reached: reached[:, [1, 2, 2]])
 
     coefficients, bend = pm.Flat("coefficients", shape=11), pm.Exponential("arrival_curve", RATE / 3)
     pm.Potential("start", pm.logp(pm.Normal.dist(3, 5), coefficients[:2]).sum())
@@ -76,18 +81,19 @@ def american(data):
         + pm.Normal("length_timing", 0, 0.5) * data["size"]
     )
     gross = pt.exp(log_run + share[:, None] + (slope - slope[usual])[:, None] * data["time"])
-    net, stays = gross[:, 1:] * (phi - 1) / pt.log(phi), (1 - p[:, :-1]) * phi
-    lying = [gross[:, 0]]
+    net = gross[:, 1:] * (phi[:, 0] - 1) / pt.log(phi[:, 0])
+    moves, lying = np.eye(3)[[0, 1, 2, 2]], [gross[:, :1] * np.eye(4)[0]]
     for t in range(visits - 1):
-        lying.append(lying[-1] * stays[:, t] + net[:, t])
-    found = pt.stack(lying, axis=1) * p
+        older = pt.dot(lying[-1] * (1 - p[..., t]), moves) * phi[:, 1:, t]
+        lying.append(pt.concatenate([net[:, t, None], older], axis=1))
+    found = (pt.stack(lying, axis=2) * p).sum(axis=1)
     counts = pt.sum(data["first"] * pt.log(found)) + pt.sum(data["chops"] * pt.log(found.sum(axis=0)))
     pm.Potential("first_finds", counts - found.sum())
     pm.Deterministic("escapement", gross.sum() - found.sum() + data["first"].sum() + data["chops"].sum())
-    pm.Deterministic("persistence", pt.dot(data["weight"], phi))
-    pm.Deterministic("capture", pt.dot(data["weight"], p))
+    pm.Deterministic("persistence", pt.dot(data["weight"], phi[:, 1]))
+    pm.Deterministic("capture", pt.dot(data["weight"], p[:, 0]))
     effects = ["survival_length", "capture_length", "survival_drift", "capture_drift", "arrival_noise"]
-    return ["escapement", "persistence", "capture", *effects]
+    return ["escapement", "persistence", "capture", *effects, "survival_ageing", "capture_ageing"]
 
 
 def sample(folder, models):

@@ -29,7 +29,8 @@ class Spawning:
 
     `trend` is the change in capture from the first visit to the last, `crowding` its fall at the peak,
     and `flood` the fall in both capture and persistence in one week near the peak. `decay` is the
-    weekly fall in a carcass's persistence as it ages; the crew then tags only the fresh.
+    weekly fall in a carcass's persistence as it ages, and `fading` that in its capture. The crew chops
+    the share `chopped` of the tagged carcasses that it finds again.
     """
 
     fish: int = 4000
@@ -47,6 +48,9 @@ class Spawning:
     subsampled: bool = False
     second_peak: float = 0
     decay: float = 0
+    fading: float = 0
+    only_fresh: bool = False
+    chopped: float = 0.5
     all_tags_read: bool = False
 
     def survey(self, seed):
@@ -76,11 +80,12 @@ class Spawning:
             lying &= random.random(fish) < stays ** (visit - death).clip(0, 1)
             here = lying & (death < visit)
             present |= here
-            chance = expit(capture[visit] + self.selectivity * (size + 0.6 * (female - 0.5)))
+            ease = self.selectivity * (size + 0.6 * (female - 0.5)) - self.fading * (visit - death)
+            chance = expit(capture[visit] + ease)
             share = np.where(tagged & self.all_tags_read, 1, processed[visit])
             found = here & (random.random(fish) < chance * share)
-            returned = found & (random.random(fish) < np.where(tagged, 0.5, self.tagged))
-            returned &= tagged | (age == 0) | (self.decay == 0)
+            returned = found & (random.random(fish) < np.where(tagged, 1 - self.chopped, self.tagged))
+            returned &= tagged | (age == 0) | (not self.only_fresh)
             codes[found, visit] = np.where(returned[found], 1, 2)
             tagged |= returned
             lying &= ~found | returned

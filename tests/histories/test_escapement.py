@@ -158,6 +158,7 @@ def test_a_carcass_seen_after_its_chop_is_named_and_cut(survey):
         (lambda s: {"intervals": "1,1,0,1,1,1"}, "above zero"),
         (lambda s: {"length_classes": "65"}, "among the lengths"),
         (lambda s: {"capture": "lenth"}, "length"),
+        (lambda s: {"survival": "sex*aging"}, "stand alone"),
     ],
 )
 def test_bad_input_is_named(survey, change, message):
@@ -229,3 +230,15 @@ def test_the_command_saves_and_its_report_repeats_it(command, tmp_path, monkeypa
     assert (
         command(*shlex.split(view.document().repeat)[1:], "--json").json["escapement"] == first["escapement"]
     )
+
+
+@pytest.mark.parametrize("ageing", [{"decay": 0.5}, {"fading": 0.3, "chopped": 1}])
+def test_the_default_holds_the_truth_where_carcasses_age(ageing):
+    survey = Spawning(fish=60_000, persistence=0.7, tagged=0.5, only_fresh=True, **ageing).survey(1)
+    fit = quick(survey, covariates=None, draws=150, burn_in=150)
+    for name, truth in {"escapement": survey.escapement, "present": survey.present}.items():
+        assert abs(fit[name].mean - truth) < 3 * fit[name].sd
+    assert fit["survival_ageing" if "decay" in ageing else "capture_ageing"].lower > 0
+    assert fit.goodness.p_value > 0.01
+    ageless = quick(survey, covariates=None, draws=150, survival="drift(time)", capture="drift(time)")
+    assert ageless["escapement"].lower > survey.escapement

@@ -16,7 +16,7 @@ from recapture.histories.escapement.result import Spawners
 from recapture.histories.escapement.view import EscapementView
 from recapture.histories.open import rates
 from recapture.histories.open.goodness import goodness_of, left_out_scores
-from recapture.histories.open.recaptures import log_chances, m_array
+from recapture.histories.open.recaptures import in_stage, log_chances, m_array
 from recapture.histories.open.result import draw, pooled, sources_of
 from recapture.histories.open.study import study_of
 from recapture.histories.records import SEEN
@@ -88,10 +88,9 @@ def escapement(source: Source, *, progress: Progress | None = None, **options: A
 
     values = model.builder.evaluator({"factors": model.factors, "first": model.first_found})(drawn.sample)
     factors, classes = pooled(values["factors"]), model.classes
-    observed, released = (
-        m_array(classes.codes, classes.count),
-        model.rough.T @ (classes.codes[:, :-1] == SEEN),
-    )
+    observed = m_array(classes.codes, classes.count)
+    put_back = in_stage(classes.codes, model.stages) & (classes.codes[:, None, :-1] == SEEN)
+    released = np.tensordot(model.rough.T, put_back, 1)
     goodness = goodness_of(observed, released, factors, np.random.default_rng(chosen.seed))
     scores = left_out_scores(_log_chances(model, factors, pooled(values["first"])))
     cautions = _cautions(model, drawn.draws, processed, int(observed[:, :-1].sum()))
@@ -117,7 +116,7 @@ def _log_chances(model: EscapementModel, factors: Floats, first_found: Floats) -
     """Of each history, given that its carcass was found and what is known of it, so models compare."""
     classes = model.classes
     history, possible = np.nonzero(classes.fits[classes.patterns])
-    logs = log_chances(classes.codes[history], possible, factors)
+    logs = log_chances(classes.codes[history], possible, factors, model.stages)
     chances = np.exp(logs) * first_found[:, possible, model.first[history]]
     summed = np.add.reduceat(chances, np.searchsorted(history, np.arange(len(classes.count))), axis=1)
     found = first_found.sum(axis=2) @ classes.fits.T
@@ -142,6 +141,8 @@ def _description(model: EscapementModel, processed: Floats) -> str:
             else "first visit shares"
         )
         sentences.append(f"The {ends} the capture of the nearest other.")
+    if model.stages > 1:
+        sentences.append("Persistence is given for a newly tagged carcass, and capture for a fresh one.")
     if len(model.classes) > 1:
         names = listed(trait.name for trait in model.classes.traits)
         sentences.append(

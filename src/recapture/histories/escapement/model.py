@@ -10,7 +10,7 @@ import numpy as np
 
 from recapture.arrays import Floats, Integers
 from recapture.errors import InputError
-from recapture.histories.escapement import arrivals
+from recapture.histories.escapement import ages, arrivals
 from recapture.histories.escapement.classes import carcass_classes
 from recapture.histories.open import rates
 from recapture.histories.open.recaptures import factors, factors_used, never_again, sums_by
@@ -19,6 +19,7 @@ from recapture.histories.open.study import Study
 from recapture.histories.open.traits import Trait, categories, class_labels, trait_of
 from recapture.histories.predictors import TermPriors
 from recapture.histories.records import UNSEEN
+from recapture.histories.terms import Terms
 from recapture.inference.quantities import Draws
 from recapture.models.builder import Builder, Linear
 from recapture.models.expressions import Expression, concatenate, stack
@@ -26,6 +27,7 @@ from recapture.models.priors import Exponential, Normal
 from recapture.notices import Setting
 from recapture.options.open import EscapementOptions
 
+USUAL_TERMS = "drift(time) + ageing"
 LENGTH_CLASSES = 8
 TIMING = (0.1, 0.5, 0.9)
 
@@ -35,6 +37,7 @@ class Priors:
     terms: TermPriors = field(default=TermPriors(effect=Normal(0, 1), pooled=Exponential(1.5)))
     drift: rates.DriftPriors = field(default=rates.DriftPriors())
     arrival: arrivals.ArrivalPriors = field(default=arrivals.ArrivalPriors())
+    age: ages.AgePriors = field(default=ages.AgePriors())
 
 
 USUAL = Priors()
@@ -46,6 +49,8 @@ class EscapementModel:
     ----------
     factors
         Those of the Cormack-Jolly-Seber likelihood, as (class, factor).
+    stages
+        Those that a tagged carcass passes through as it ages.
     first_found
         The number expected, as (class, visit).
     breakdowns
@@ -57,33 +62,33 @@ class EscapementModel:
     ) -> None:
         self.study, self.options, self.builder = study, options, Builder()
         self.by = options.by and rates.required_column(study, options.by)
-        self.survival_terms = rates.terms_for(study, options.survival, "drift(time)", self.by)
-        self.capture_terms = rates.terms_for(study, options.capture, "drift(time)", self.by)
+        self.survival_terms = rates.terms_for(study, options.survival, USUAL_TERMS, self.by, may_age=True)
+        self.capture_terms = rates.terms_for(study, options.capture, USUAL_TERMS, self.by, may_age=True)
         self.classes = classes = carcass_classes(study, self._traits())
         self.first = (classes.codes > UNSEEN).argmax(axis=1)
         self.rough = classes.count[:, None] * classes.rough_shares()
         self.sizes = self.rough.sum(axis=0)
 
         self.rates = rates.Rates(self.builder, study, classes.table(), self.sizes, priors.terms, priors.drift)
-        persistence, self.capture = self._rates()
-        untagged = self.capture * processed
-        tagged = self.capture if options.all_tags_read else untagged
-        gross, net = self._arrivals(priors.arrival, persistence, processed)
-        lying = [net[:, 0]]
-        for visit in range(1, len(study.visits)):
-            lying.append(lying[-1] * (1 - untagged[:, visit - 1]) * persistence[:, visit - 1] + net[:, visit])
-        self.first_found = stack(lying, axis=1) * untagged
-        self.factors = factors(persistence, tagged[:, 1:])
+        self.stages = ages.STAGES if (self.survival_terms + self.capture_terms).has(rates.AGEING) else 1
+        by_age, capture = self._rates(priors.age)
+        untagged = capture * processed
+        tagged = capture if options.all_tags_read else untagged
+        gross, net = self._arrivals(priors.arrival, by_age[:, 0], processed)
+        persistence = by_age[:, 1:]
+        self.first_found = (ages.lying_untagged(net, persistence, 1 - untagged) * untagged).sum(axis=1)
+        self.factors = factors(persistence, tagged[:, 1:, 1:])
         unsorted = self._observe()
 
-        later = concatenate([never_again(persistence, untagged[:, 1:]), np.ones((len(classes), 1))], axis=1)
+        later = never_again(persistence, untagged[:, 1:, 1:])[:, 0]
+        later = concatenate([later, np.ones((len(classes), 1))], axis=1)
         expected = {
-            "overlooked": (net * (1 - untagged) * later).sum(),
+            "overlooked": (net * (1 - untagged[:, 0]) * later).sum(),
             "fleeting": (gross - net).sum(),
             "arrivals": gross.sum(0),
             "unsorted": unsorted,
-            "persistence": self.sizes / self.sizes.sum() @ persistence,
-            "capture": self.sizes / self.sizes.sum() @ self.capture,
+            "persistence": self.sizes / self.sizes.sum() @ persistence[:, 0],
+            "capture": self.sizes / self.sizes.sum() @ capture[:, 0],
         }
         self._evaluate = self.builder.evaluator(expected | self.rates.parameters)
         self.breakdowns = self._breakdowns()
@@ -113,8 +118,8 @@ class EscapementModel:
             for name in sorted(names)
         ]
 
-    def _rates(self) -> tuple[Expression, Expression]:
-        """Persistence through each interval, and capture at each visit."""
+    def _rates(self, priors: ages.AgePriors) -> tuple[Expression, Expression]:
+        """Persistence through each interval, and capture at each visit, both by class and age."""
         visits = np.arange(len(self.study.visits))
         persistence = self.rates.logits("survival", self.survival_terms, visits[1:])
         if rates.is_free_in_time(self.capture_terms):
@@ -123,7 +128,20 @@ class EscapementModel:
             if rates.is_free_in_time(self.survival_terms):
                 visits[-1] = visits[-2]
         capture = self.rates.logits("capture", self.capture_terms, visits)
+        # The terms give persistence in a carcass's first whole interval, and the capture of a fresh one.
+        older = ages.ages_in_intervals(self.study, self.stages) - 1
+        persistence = persistence[:, None] - self._ageing(priors, "survival", self.survival_terms) * older
+        older = ages.ages_at_visits(self.study, self.stages)
+        capture = capture[:, None] - self._ageing(priors, "capture", self.capture_terms) * older
         return rates.over_intervals(persistence, self.study.steps), capture.expit()
+
+    def _ageing(self, priors: ages.AgePriors, rate: str, terms: Terms) -> Expression:
+        """The fall in a rate's logit with each interval of age."""
+        builder, name = self.builder, f"{rate}_{rates.AGEING}"
+        if not terms.has(rates.AGEING):
+            return builder.expression(0.0)
+        self.rates.parameters[name] = builder.expression(builder.draw(builder.use(priors, name)))[0]
+        return self.rates.parameters[name]
 
     def _arrivals(
         self, priors: arrivals.ArrivalPriors, persistence: Expression, processed: Floats
@@ -165,7 +183,7 @@ class EscapementModel:
         """Add the likelihood. Returns how many carcasses of unknown class are expected to be of each."""
         builder, classes, first = self.builder, self.classes, self.first
         fits = classes.fits[classes.patterns]
-        is_sorted, used = fits.sum(axis=1) == 1, factors_used(classes.codes)
+        is_sorted, used = fits.sum(axis=1) == 1, factors_used(classes.codes, self.stages)
         counts = classes.count * is_sorted
         own_class, at_first = fits.argmax(axis=1), first[:, None] == np.arange(len(self.study.visits))
         builder.observe(sums_by(own_class, counts[:, None] * at_first, len(classes)), self.first_found)

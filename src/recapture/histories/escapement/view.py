@@ -22,8 +22,14 @@ _ASSUMED = (
     "Only carcasses that lay in the surveyed reach, between the first visit and the last, are counted.",
     "Tagged carcasses are taken to last, and to be found, like untagged ones of their sex and length. Tags "
     "that are lost or overlooked make the estimate too high.",
+)
+_AGELESS = (
     "Carcasses are taken to last alike at every age. If old ones vanish faster, the escapement is too high, "
-    "and the number present too low.",
+    "and the number present too low."
+)
+_TAGGED_FRESH = (
+    "Carcasses are taken to be fresh when tagged. If decayed ones were tagged too, the escapement is "
+    "somewhat high."
 )
 
 
@@ -186,7 +192,7 @@ class EscapementView(OpenView[Spawners]):
             title="Escapement",
             subject=Path(result.sources[0]).stem,
             answer=[*self.answer(), self._about],
-            cautions=_ASSUMED,
+            cautions=(*_ASSUMED, _TAGGED_FRESH if "survival_ageing" in result.draws else _AGELESS),
             sections=[*sections, self.fit_section()],
             methods=f"Our {self._about} We estimated the escapement with recapture {result.version}.",
             repeat=self.repeat("escapement", chops=None, processed=processed),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recapture.arrays import Floats, Integers
+from recapture.histories.open.recaptures import following
 from recapture.notices import Caution, caution, remedy
 
 POOR_FIT = 0.01
@@ -54,15 +55,17 @@ class Goodness:
 def goodness_of(
     observed: Integers, released: Floats, drawn: Floats, generator: np.random.Generator
 ) -> Goodness:
-    """`released` is (class, interval), and `drawn` holds the factors as (draw, class, factor)."""
-    survival, seen, missed, _ = np.split(drawn, 4, axis=2)
+    """`released` is (class, stage, interval), and `drawn` holds the factors as (draw, class, factor)."""
+    survival, seen, missed, _ = np.moveaxis(drawn.reshape(*drawn.shape[:2], 4, *released.shape[1:]), 2, 0)
+    moves = np.eye(released.shape[1])[:, following(released.shape[1])]
     expected, waiting = np.zeros((len(drawn), *observed.shape)), np.zeros(survival.shape)
     for interval in range(len(observed)):
-        waiting[:, :, interval] = released[:, interval]
-        cohorts = waiting[:, :, : interval + 1]
-        cohorts *= survival[:, :, interval, None]
-        expected[:, : interval + 1, interval] = np.einsum("dci,dc->di", cohorts, seen[:, :, interval])
-        cohorts *= missed[:, :, interval, None]
+        waiting[..., interval] = released[..., interval]
+        cohorts, alive = waiting[..., : interval + 1], survival[..., interval]
+        expected[:, : interval + 1, interval] = np.einsum(
+            "dcsi,dcs->di", cohorts, alive * seen[..., interval]
+        )
+        cohorts[:] = (moves * (alive * missed[..., interval])[:, :, None]) @ cohorts
     totals = observed.sum(axis=1)
     expected[:, :, -1] = np.maximum(totals - expected.sum(axis=2), 0)
     predicted = generator.multinomial(totals, expected / np.maximum(totals, 1)[:, None] * (1 - 1e-9))

@@ -20,6 +20,7 @@ from recapture.models.priors import Exponential, Normal, SdPrior
 
 TIME = "time"
 DRIFT = (Factor(TIME, "drift"),)
+AGEING = "ageing"
 # Of a drifting rate's departures from its trend, one usual interval apart.
 CORRELATION = 0.6
 FEWEST_MEASURED = 20
@@ -55,10 +56,18 @@ def usual_covariates(study: Study) -> list[str]:
 
 
 def terms_for(
-    study: Study, text: str | None, in_time: str, by: str | None, unfit: Collection[str] = ()
+    study: Study,
+    text: str | None,
+    in_time: str,
+    by: str | None,
+    unfit: Collection[str] = (),
+    may_age: bool = False,
 ) -> Terms:
     """The user's terms, or else `in_time` and the usual covariates, with the file's names and `by`."""
     terms = parse_terms(text or in_time)
+    if terms.has(AGEING) and not may_age:
+        raise InputError(f"The term '{AGEING}' is only for the carcasses of an escapement.", kind="bad_terms")
+    terms.require_alone(AGEING)
     terms = Terms(tuple(tuple(_resolved(study, factor) for factor in term) for term in terms.terms))
     if text is None:
         for name in usual_covariates(study):
@@ -79,7 +88,7 @@ def _pooled(name: str, terms: Terms) -> Terms:
 
 
 def _resolved(study: Study, factor: Factor) -> Factor:
-    if factor.name == TIME:
+    if factor.name in (TIME, AGEING):
         return factor
     for name in study.reach_covariates:
         if name.casefold() == factor.name.casefold():
@@ -94,7 +103,7 @@ def _resolved(study: Study, factor: Factor) -> Factor:
 def animal_names(study: Study, *each: Terms) -> list[str]:
     """The covariates of the animals that these terms use."""
     names = set().union(*(terms.names for terms in each))
-    return sorted(names - {TIME, *study.reach_covariates})
+    return sorted(names - {TIME, AGEING, *study.reach_covariates})
 
 
 def pooled_names(*each: Terms) -> set[str]:
@@ -145,7 +154,7 @@ class Rates:
         cells[TIME] = pd.Categorical.from_codes(visits[at], pd.Index(study.visits))
         for covariate, values in study.reach_covariates.items():
             cells[covariate] = values[np.maximum(visits[at] - 1, 0)]
-        fixed = Terms(tuple(term for term in terms.terms if term != DRIFT))
+        fixed = Terms(tuple(term for term in terms.terms if term != DRIFT)).without(AGEING)
         predictor = Predictor(self.builder, fixed, cells, name, self.sizes[of_class], self.priors)
         self._report(name, predictor.coefficients, with_levels=not is_free_in_time(terms))
         logits = predictor.values

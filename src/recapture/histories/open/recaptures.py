@@ -3,37 +3,53 @@
 A history's chance is a product of four kinds of factor, each with a value for every interval: surviving it,
 being seen at its end, being missed there, and never being seen again after its start. So a class of animals
 needs only the number of times that each factor is used, however many animals it has.
+
+Rates may also differ by stage: 0 in the interval after an animal is first seen, 1 in the next, and so on up
+to a last stage, in which it stays.
 """
 
 import numpy as np
 
 from recapture.arrays import Floats, Integers, Mask
 from recapture.histories.records import LOST, SEEN, UNSEEN
-from recapture.models.expressions import Expression, concatenate, stack
+from recapture.models.expressions import Expression, stack
+
+
+def following(stages: int) -> Integers:
+    """The stage that comes after each."""
+    return np.minimum(np.arange(stages) + 1, stages - 1)
 
 
 def never_again(survival: Expression, capture: Expression) -> Expression:
-    """For an animal alive at each interval's start. All three are (class, interval)."""
+    """For an animal alive at each interval's start. All three are (class, stage, interval)."""
     died, missed = 1 - survival, survival * (1 - capture)
-    chances = [died[:, -1] + missed[:, -1]]
-    for interval in reversed(range(survival.shape[1] - 1)):
-        chances.append(died[:, interval] + missed[:, interval] * chances[-1])
-    return stack(chances[::-1], axis=1)
+    _, stages, intervals = survival.shape
+    chances = [died[..., -1] + missed[..., -1]]
+    for interval in reversed(range(intervals - 1)):
+        chances.append(died[..., interval] + missed[..., interval] * chances[-1][:, following(stages)])
+    return stack(chances[::-1], axis=2)
 
 
 def factors(survival: Expression, capture: Expression) -> Expression:
-    """As (class, factor). `capture` is at each interval's end."""
-    return concatenate([survival, capture, 1 - capture, never_again(survival, capture)], axis=1)
+    """As (class, factor), from (class, stage, interval) rates. `capture` is at each interval's end."""
+    kinds = [survival, capture, 1 - capture, never_again(survival, capture)]
+    return stack(kinds, axis=1).reshape(len(survival), -1)
 
 
-def factors_used(codes: Integers) -> Mask:
+def in_stage(codes: Integers, stages: int) -> Mask:
+    """As (history, stage, interval). An animal is in no stage until it is first seen."""
+    since = np.arange(codes.shape[1] - 1) - (codes > UNSEEN).argmax(axis=1)[:, None]
+    return np.asarray(np.minimum(since, stages - 1)[:, None] == np.arange(stages)[:, None])
+
+
+def factors_used(codes: Integers, stages: int = 1) -> Mask:
     """As (history, factor)."""
     seen, interval = codes > UNSEEN, np.arange(codes.shape[1] - 1)
-    first = seen.argmax(axis=1)[:, None]
     last = codes.shape[1] - 1 - seen[:, ::-1].argmax(axis=1)[:, None]
-    alive = (first <= interval) & (interval < last)
+    alive = interval < last
     vanished = (interval == last) & ~(codes == LOST).any(axis=1)[:, None]
-    return np.hstack([alive, alive & seen[:, 1:], alive & ~seen[:, 1:], vanished])
+    kinds = np.stack([alive, alive & seen[:, 1:], alive & ~seen[:, 1:], vanished], axis=1)
+    return np.asarray(kinds[:, :, None] & in_stage(codes, stages)[:, None]).reshape(len(codes), -1)
 
 
 def sums_by(groups: Integers, values: Floats | Integers, count: int) -> Floats:
@@ -42,9 +58,9 @@ def sums_by(groups: Integers, values: Floats | Integers, count: int) -> Floats:
     return sums
 
 
-def log_chances(codes: Integers, classes: Integers, drawn: Floats) -> Floats:
+def log_chances(codes: Integers, classes: Integers, drawn: Floats, stages: int = 1) -> Floats:
     """Of each history in its class, as (draw, history), given (draw, class, factor) draws."""
-    used, found = factors_used(codes).astype(float), np.empty((len(drawn), len(codes)))
+    used, found = factors_used(codes, stages).astype(float), np.empty((len(drawn), len(codes)))
     for own in np.unique(classes):
         found[:, classes == own] = np.log(np.maximum(drawn[:, own], 1e-300)) @ used[classes == own].T
     return found

@@ -74,7 +74,7 @@ def survival(source: Source, *, progress: Progress | None = None, **options: Any
 
     factors = pooled(model.builder.evaluator({"factors": model.factors})(drawn.sample)["factors"])
     observed = m_array(model.codes, model.count)
-    goodness = goodness_of(observed, model.released, factors, np.random.default_rng(chosen.seed))
+    goodness = goodness_of(observed, model.released[:, None], factors, np.random.default_rng(chosen.seed))
     scores = left_out_scores(log_chances(model.codes, model.classes, factors))
     inner = model.route.stops[1:].tolist() if model.route.has_product else []
     thin = tuple(study.visits[stop] for stop in inner if observed[stop, :-1].sum() < FEW_SEEN_AGAIN)

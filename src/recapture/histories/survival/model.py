@@ -76,7 +76,8 @@ class SurvivalModel:
         table, sizes = self._table(traits, levels), sums_by(self.classes, self.count, len(levels))
         self.rates = rates.Rates(self.builder, study, table, sizes, priors, rates.DriftPriors())
         survival, capture = self._rates()
-        self.factors = factors(survival, capture * (1 - levels[:, len(traits) + 1 :]))
+        detected = capture * (1 - levels[:, len(traits) + 1 :])
+        self.factors = factors(survival[:, None], detected[:, None])
         used = sums_by(self.classes, self.count[:, None] * factors_used(self.codes), len(levels))
         self.builder.observe(used, self.factors)
 
