@@ -55,7 +55,13 @@ def test_a_time_of_day_is_no_visit():
 
 @pytest.mark.parametrize(
     ("name", "lost", "kept"),
-    [("Disposition", "Barge", "River"), ("Fate", "died in net", "tag retained"), ("Released", "N", "Y")],
+    [
+        ("Disposition", "Barge", "River"),
+        ("Fate", "died in net", "tag retained"),
+        ("Released", "N", "Y"),
+        ("Kept", "Y", "N"),
+        ("Status", "DOA", "OK"),
+    ],
 )
 def test_losses_in_the_crews_words(name, lost, kept):
     assert read_histories(captures(**{name: [lost] * 5 + [kept] * 35})).lost.sum() == 5
@@ -133,3 +139,65 @@ def test_chops_and_efficiency_trials_name_their_commands(shared):
 def test_chops_in_place_of_histories_are_named():
     with pytest.raises(InputError, match="Give the histories first"):
         recapture.escapement("examples/carcass-chops.csv")
+
+
+SCATTERED = [*range(1, 21), *range(2, 21, 2), *range(21, 31)]
+
+
+@pytest.mark.parametrize(
+    ("put_on", "read"),
+    [
+        ("Y-{:04}", "{:04}"),
+        ("Y-{:04}", "{}"),
+        ("98900100123{:04}", "{:04}"),
+        ("98900100123{:04}", "989.00100123{:04}"),
+    ],
+)
+def test_a_recapture_may_be_noted_in_short(put_on, read):
+    tags = [(read if row in RECAPTURES else put_on).format(number) for row, number in enumerate(SCATTERED)]
+    assert totals(read_marks(captures(tag=tags), MarkOptions())) == ([[20, 10]], [[0, 10]])
+
+
+def test_a_later_series_without_a_prefix_is_no_recapture():
+    tags = [f"Y-{number}" for number in range(1, 21)] + ["Y-3", "Y-8", *map(str, range(1, 19))]
+    assert totals(read_marks(captures(tag=tags), MarkOptions())) == ([[20, 18]], [[0, 2]])
+
+
+@pytest.mark.parametrize(("put_on", "read"), [("Tag", "Recap Tag #"), ("New PIT", "Old PIT")])
+def test_recaptured_tags_may_have_their_own_column(put_on, read):
+    tags = captures()["tag"]
+    again = tags.index.isin(RECAPTURES)
+    table = pd.DataFrame({"date": DAYS, put_on: tags.mask(again), read: tags.where(again)})
+    assert totals(read_marks(table, MarkOptions())) == ([[20, 10]], [[0, 10]])
+    table.loc[25, put_on] = "777"
+    with pytest.raises(InputError, match="was given 777"):
+        read_marks(table, MarkOptions())
+
+
+def test_tags_that_a_spreadsheet_rounded_are_refused():
+    table = captures(tag=[f"{989001e9 + 3e8 * number:.5E}" for number in NUMBERS])
+    with pytest.raises(InputError, match="has rounded this tag"):
+        read_marks(table, MarkOptions())
+    with pytest.raises(InputError, match="has rounded this tag"):
+        recapture.survival(table.assign(site=["A"] * 20 + ["B"] * 20), sites="A,B")
+
+
+def test_a_night_is_one_visit_though_it_passes_midnight():
+    moments = pd.to_datetime(DAYS) + pd.to_timedelta(np.resize([22, 23.5, 24.5, 26], 40), "h")
+    apart = captures(date=moments.strftime("%Y-%m-%d"), Time=moments.strftime("%H:%M"))
+    for table in (captures(date=moments), apart):
+        assert totals(read_marks(table, MarkOptions())) == ([[20, 10]], [[0, 10]])
+    dawn_and_dusk = pd.to_datetime(DAYS) + pd.to_timedelta(np.resize([6, 20], 40), "h")
+    assert totals(read_marks(captures(date=dawn_and_dusk), MarkOptions())) == ([[20, 10]], [[0, 10]])
+
+
+@pytest.mark.parametrize("empty", [{"tag": "NO FISH", "species": "LMB"}, {"species": "No catch"}])
+def test_an_empty_net_is_no_capture(empty):
+    table = pd.concat([captures(species="LMB"), pd.DataFrame({"date": DAYS[19:21], **empty})])
+    assert totals(read_marks(table, MarkOptions())) == ([[20, 10]], [[0, 10]])
+
+
+@pytest.mark.parametrize("name", ["No. Fish", "Total"])
+def test_removals_may_be_tallied_by_length(name):
+    table = pd.DataFrame({"pass": [1, 1, 2, 2], "length": [80, 100] * 2, name: [30, 12, 9, 4]})
+    assert totals(read_passes(table, PassOptions()))[0] == [[42, 13]]

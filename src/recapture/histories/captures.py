@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
@@ -21,6 +22,8 @@ from recapture.tables.sheet import Sheet
 from recapture.tables.values import date_readings
 
 _UNTAGGED = "UNTAGGED ROW "
+# Captures this close on either side of midnight are of one outing.
+_LONGEST_PAUSE = np.timedelta64(3, "h")
 _STAGES = {
     **{word: number for number, word in enumerate(columns.ORDINALS)},
     **dict.fromkeys(("m", "mark", "marking", "marked", "tagging", "capture"), 0),
@@ -44,7 +47,7 @@ def visits_in(sheet: Sheet, column: str, wanted: Sequence[str] = ()) -> Visits:
     is_dated = column == columns.find(sheet, "date") or all(
         not text.isdecimal() and date_readings(text) for text in columns.distinct(sheet, column)
     )
-    labels = [str(day) for day in (sheet.dates(column) if is_dated else texts)]
+    labels = [str(day) for day in (_working_days(sheet, column) if is_dated else texts)]
     spelling = {label.casefold(): label for label in sorted(set(labels), reverse=True)}
     for name in wanted:
         if name.casefold() not in spelling:
@@ -63,6 +66,20 @@ def visits_in(sheet: Sheet, column: str, wanted: Sequence[str] = ()) -> Visits:
     return Visits(
         np.array([place.get(key, -1) for key in keys]), tuple(spelling[key] for key in order), dates
     )
+
+
+def _working_days(sheet: Sheet, column: str) -> list[date]:
+    """Each row's date. Where the crew works only by night, and past midnight, it is that of the evening."""
+    days, hours = sheet.days(column), sheet.clock(column)
+    if sheet.matches("time") and not np.nansum(hours):
+        with suppress(InputError):
+            hours = sheet.clock(sheet.named("time"))
+    if not (abs(hours - 12) > 3).all():
+        return list(days.tolist())
+    moments = np.sort(days + (hours * 60).astype("timedelta64[m]"))
+    is_new_day = np.diff(moments.astype("datetime64[D]")) > np.timedelta64(0)
+    goes_past_midnight = (is_new_day & (np.diff(moments) < _LONGEST_PAUSE)).any()
+    return list((days - (goes_past_midnight & (hours < 12)).astype("timedelta64[D]")).tolist())
 
 
 def _ordered(sheet: Sheet, column: str, keys: list[str]) -> list[str]:

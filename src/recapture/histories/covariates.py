@@ -18,7 +18,7 @@ _SEXES = {"f": "F", "female": "F", "m": "M", "male": "M"} | dict.fromkeys(
 _YES = {"1", "y", "yes", "true", "t", "x", "r", "recap", "recapture", "recaptured", "marked", "clipped"}
 _NO = {"0", "n", "no", "false", "f", "new", "unmarked", "unclipped", "u", "none"}
 LOSS = re.compile(
-    r"\b(dead|died|morts?|mortality|kill(ed)?|removed|harvest(ed)?|kept|retained|sacrificed|euthani[sz]ed"
+    r"\b(dead|doa|died|morts?|mortality|kill(ed)?|removed|harvest(ed)?|kept|retained|sacrificed|euthani[sz]ed"
     r"|barged?|transport(ed)?|truck(ed)?|chop(ped)?|censored)\b",
     re.IGNORECASE,
 )

@@ -19,6 +19,9 @@ _DENIED = re.compile(
 )
 _PUT_BACK = re.compile(r"rel|ret|a?live|ok|good|fair|poor|tag|mark|new|recap|.*river|bypass|spill|fresh")
 _PUT_BACK_COLUMNS = ("released", "releasedalive", "alive", "returnedalive")
+_TAKEN_COLUMN = re.compile(
+    r"(fish|handling|net|trap)?(kept|sacrificed|euthani[sz]ed|harvest|morts?|mortality)"
+)
 # A smaller share of the rows could hardly move an estimate.
 _NOTABLE = 0.01
 
@@ -33,6 +36,8 @@ def losses_in(sheet: Sheet, visits: Collection[str] = ()) -> tuple[Mask, str | N
     others = [name for name in sheet.columns if name not in visits]
     for name in others:
         answers = {text.casefold() for text in columns.distinct(sheet, name)}
+        if _TAKEN_COLUMN.fullmatch(key_of(name)) and answers and answers <= columns.SEEN_WORDS.keys() - {"2"}:
+            return flags(sheet, name), name
         if key_of(name) in _PUT_BACK_COLUMNS and answers in ({"y", "n"}, {"yes", "no"}, {"true", "false"}):
             return ~flags(sheet, name) & np.array([text is not None for text in sheet.text(name)]), name
     if not any(key_of(ours) in ("fate", "lost") for ours, _ in sheet.options.column):

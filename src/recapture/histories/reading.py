@@ -13,6 +13,7 @@ from recapture.histories.inp import read_inp
 from recapture.histories.losses import losses_in
 from recapture.histories.records import LOST, NOT_LOOKED, UNSEEN, Histories, lose_at_last_capture
 from recapture.histories.strings import codes_of
+from recapture.histories.tags import with_one_tag_column
 from recapture.histories.tallies import count_column
 from recapture.kinds import columns, mark_text
 from recapture.notices import remedy
@@ -39,7 +40,7 @@ def read_histories(source: Source, options: HistoryOptions | None = None) -> His
 
 
 def read_records_sheet(source: Source, options: SheetOptions) -> Sheet:
-    return read_sheet(source, options, columns.is_known)
+    return with_one_tag_column(read_sheet(source, options, columns.is_known))
 
 
 def histories_in(sheet: Sheet, options: HistoryOptions) -> Histories:

@@ -29,6 +29,7 @@ _MARKS = re.compile(r"(is|has|was|fin)?(mark|marked|clip|clipped|tagged)(status)
 
 
 def from_capture_rows(sheet: Sheet, table: pd.DataFrame, options: MarkOptions) -> Study:
+    sheet = _without_empty_sets(sheet)
     when = columns.find(sheet, "visit") or str(columns.find(sheet, "date"))
     visits = visits_in(sheet, when, options.visits)
     sheet = sheet.take(np.flatnonzero(visits.of_row >= 0))
@@ -112,6 +113,18 @@ def from_capture_rows(sheet: Sheet, table: pd.DataFrame, options: MarkOptions) -
         untagged=untagged if untagged.any() else None,
         places=_places(study, visit, seen_before),
     )
+
+
+def _without_empty_sets(sheet: Sheet) -> Sheet:
+    """A row that says 'no fish', as its tag or its species, is no capture."""
+    is_empty = np.zeros(len(sheet), bool)
+    for name in sheet.columns:
+        if name == columns.find(sheet, "tag") or populations.SPECIES.fullmatch(key_of(name)):
+            empty = {text for text in columns.distinct(sheet, name) if key_of(text) in populations.NO_FISH}
+            is_empty |= [text in empty for text in sheet.text(name)]
+    if is_empty.all():
+        raise InputError("Nothing was caught, so nothing can be estimated.", sheet.source, kind="no_animals")
+    return sheet.take(np.flatnonzero(~is_empty))
 
 
 def mark_column(sheet: Sheet) -> str | None:

@@ -26,7 +26,7 @@ from recapture.tables.values import key_of
 
 _APART = populations.WATERS, populations.REACHES, populations.SPECIES, populations.TIMES
 _EFFORT = re.compile(r"(?:pass|p)?(\d*)(?:effort|eff|seconds|secs?|minutes|time|shocktime|e)(?:pass|p)?(\d*)")
-_NO_FISH = {"nofish", "nofishcaught", "nofishcaptured", "nocatch", "none", "nfc"}
+_TALLY = re.compile(r"(no|total)(fish|caught|captured)|total(number|count|no)")
 # After a catch larger than this, a pass would hardly have caught nothing.
 _MOST_BEFORE_EMPTY = 10
 
@@ -112,7 +112,7 @@ def _effort(sheet: Sheet, name: str, needed: Mask) -> Floats:
 
 def _row_a_pass(sheet: Sheet, options: PassOptions) -> Study:
     """A row is a pass's catch, or one fish of it."""
-    counted = columns.find(sheet, "caught") or columns.find(sheet, "count")
+    counted = columns.find(sheet, "caught") or columns.find(sheet, "count") or _tally_column(sheet)
     when = columns.find(sheet, "pass") or columns.find(sheet, "visit") or columns.find(sheet, "date")
     if not (counted or when):
         raise InputError(
@@ -134,7 +134,11 @@ def _row_a_pass(sheet: Sheet, options: PassOptions) -> Study:
         raise sheet.error("The catch is missing. Write 0 for none, or delete a pass not made.", row, counted)
     for name in populations.varying(covariates, populations.SPECIES):
         # A row that says 'no fish' is a catch of 0, of any species.
-        is_empty = covariates[name].map(lambda label: key_of(str(label)) in _NO_FISH).to_numpy(bool)
+        is_empty = (
+            covariates[name]
+            .map(lambda label: key_of(str(label)) in {*populations.NO_FISH, "none"})
+            .to_numpy(bool)
+        )
         if is_empty.any() and not is_empty.all():
             covariates.loc[is_empty, name] = covariates[name][~is_empty].mode()[0]
             count = np.where(is_empty, 0, count)
@@ -180,6 +184,18 @@ def _row_a_pass(sheet: Sheet, options: PassOptions) -> Study:
         effort = np.where(np.isnan(effort), typical, effort)
     study = _study(sheet, covariates, found, population, np.arange(len(sheet)), visit, count, effort[place])
     return study.noting(*notes)
+
+
+def _tally_column(sheet: Sheet) -> str | None:
+    """One that counts fish under a less usual name. A bare 'Total' might be a length."""
+    if any(key_of(ours) in ("caught", "count") for ours, _ in sheet.options.column):
+        return None
+    names = [name for name in possible_counts(sheet, []) if not columns.is_mapped(sheet, name)]
+    has_length = columns.find(sheet, "length") is not None
+    tallies = (
+        name for name in names if _TALLY.fullmatch(key_of(name)) or (has_length and key_of(name) == "total")
+    )
+    return next(tallies, None)
 
 
 def _ask_for_catch(sheet: Sheet, used: list[str | None]) -> None:

@@ -16,6 +16,7 @@ from recapture.tables.values import as_text, key_of
 _ENDING = "(name|id|code|no|number)?"
 WATERS = re.compile(f"(lake|pond|waterbody|water|reservoir|stream|river|creek|population){_ENDING}")
 REACHES = re.compile(f"(reach|site|section|station|unit|location|plot|sample){_ENDING}")
+NO_FISH = {"nofish", "nofishcaught", "nofishcaptured", "nocatch", "nfc"}
 SPECIES = re.compile(f"(species|spec|spp?|taxon|commonname){_ENDING}")
 TIMES = re.compile(r"(sample|survey)?(year|yr|season|month|date)")
 AGES = re.compile(r"age\w*|lifestage|stage|sizeclass|sex")

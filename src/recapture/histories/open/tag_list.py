@@ -10,7 +10,7 @@ from recapture.grammar import listed, number_of
 from recapture.histories.covariates import covariates_in
 from recapture.histories.reading import read_records_sheet
 from recapture.histories.records import Histories
-from recapture.histories.tags import tag_key
+from recapture.histories.tags import refuse_rounded_tags, tag_key
 from recapture.kinds import columns
 from recapture.notices import remedy
 from recapture.options.reading import SheetOptions
@@ -80,6 +80,7 @@ def tag_keys(sheet: Sheet, tag: str) -> np.ndarray:
     tags = sheet.text(tag)
     if None in tags:
         raise sheet.error("The tag is missing. Fill it in, or delete the row.", tags.index(None), tag)
+    refuse_rounded_tags(sheet, tag)
     return _keys(tags)
 
 
