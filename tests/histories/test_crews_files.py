@@ -60,6 +60,9 @@ def test_a_time_of_day_is_no_visit():
         ("Fate", "died in net", "tag retained"),
         ("Released", "N", "Y"),
         ("Kept", "Y", "N"),
+        ("Fate", "chopped, tag removed", "tag removed"),
+        ("Fate", "not released", "released"),
+        ("Fate", "cut in half", "returned"),
         ("Status", "DOA", "OK"),
     ],
 )
@@ -76,9 +79,9 @@ def test_losses_in_remarks_or_codes_are_asked_about():
     assert read_histories(remarks, HistoryOptions(column=(("fate", "Comments"),))).lost.sum() == 5
 
 
-@pytest.mark.parametrize("blank", [None, "none"])
-def test_chops_need_no_tag(blank):
-    chops = pd.DataFrame({"date": DAYS[18:22], "tag": blank, "fate": "Chop", "count": [1, 1, 3, 4]})
+@pytest.mark.parametrize(("blank", "tally"), [(None, "count"), ("none", "No. Fish"), (None, "Total")])
+def test_chops_need_no_tag(blank, tally):
+    chops = pd.DataFrame({"date": DAYS[18:22], "tag": blank, "fate": "Chop", tally: [1, 1, 3, 4]})
     histories = read_histories(pd.concat([captures(fate="Release"), chops]))
     assert (histories.count @ (histories.codes == 2)).tolist() == [2, 7]
 

@@ -16,6 +16,7 @@ from recapture.grammar import listed, number_of
 from recapture.histories.covariates import covariates_in
 from recapture.histories.records import LOST, MOST_VISITS, SEEN, Histories
 from recapture.histories.tags import tags_in
+from recapture.histories.tallies import tally_column
 from recapture.kinds import columns
 from recapture.notices import remedy
 from recapture.tables.sheet import Sheet
@@ -150,7 +151,7 @@ def _animals(sheet: Sheet, tag: str, visit: Integers, lost: Mask | None) -> tupl
 
 def _counts(sheet: Sheet, is_untagged: Mask, rows: Integers) -> Integers:
     """A row with no tag may stand for several animals."""
-    if not (is_untagged.any() and (counted := columns.find(sheet, "count"))):
+    if not (is_untagged.any() and (counted := tally_column(sheet))):
         return np.ones(len(rows), int)
     return np.where(is_untagged, np.nan_to_num(sheet.counts(counted)[rows], nan=1), 1).astype(int)
 

@@ -13,10 +13,9 @@ from recapture.notices import remedy
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import key_of
 
-_DENIED = re.compile(
-    r"\b(not?|non|never|un)\b|releas|alive|(tag|fin|scale)s? (removed|retained|kept)|(removed|retained) tag",
-    re.IGNORECASE,
-)
+_DENIED = re.compile(r"\b(not?|non|never|un)\b|releas|alive", re.IGNORECASE)
+_OF_A_PART = re.compile(r"(tag|fin|scale)s? (removed|retained|kept)|(removed|retained) tag", re.IGNORECASE)
+_SAID_OTHERWISE = re.compile(r"not (released|returned|put back)|cut in (half|two)", re.IGNORECASE)
 _PUT_BACK = re.compile(r"rel|ret|a?live|ok|good|fair|poor|tag|mark|new|recap|.*river|bypass|spill|fresh")
 _PUT_BACK_COLUMNS = ("released", "releasedalive", "alive", "returnedalive")
 _TAKEN_COLUMN = re.compile(
@@ -46,10 +45,14 @@ def losses_in(sheet: Sheet, visits: Collection[str] = ()) -> tuple[Mask, str | N
 
 
 def _tells_of_loss(sheet: Sheet, name: str) -> Mask:
-    losses = {
-        text for text in columns.distinct(sheet, name) if LOSS.search(text) and not _DENIED.search(text)
-    }
+    losses = set(filter(_is_loss, columns.distinct(sheet, name)))
     return np.array([text in losses for text in sheet.text(name)])
+
+
+def _is_loss(text: str) -> bool:
+    """'Chopped, tag removed' is one, and 'tag removed' is not."""
+    rest = _OF_A_PART.sub("", text)
+    return bool(_SAID_OTHERWISE.search(rest) or (LOSS.search(rest) and not _DENIED.search(rest)))
 
 
 def _ask_about_losses(sheet: Sheet, names: list[str], fate: str | None) -> None:

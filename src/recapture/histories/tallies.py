@@ -13,6 +13,7 @@ from recapture.tables.sheet import Sheet
 from recapture.tables.values import key_of
 
 _MEASURES = re.compile(r"weight|wt|mass|age|year|length|width|area|temp|depth|flow|tag|group|lag")
+_TALLY = re.compile(r"(no|total)(fish|caught|captured|carcasses)|total(number|count|no)")
 _FEWEST_TO_TELL = 4
 
 
@@ -44,6 +45,22 @@ def count_column(sheet: Sheet, codes: Integers, used: Collection[str]) -> str | 
             remedies=[*remedies, remedy("Each row is one animal", column="count=none")],
             kind="tally",
         )
+    return None
+
+
+def tally_column(sheet: Sheet) -> str | None:
+    """In a list of captures, the column that says how many animals a row stands for."""
+    usual = columns.find(sheet, "count")
+    if usual or any(key_of(ours) in ("caught", "count") for ours, _ in sheet.options.column):
+        return usual
+    for name in sheet.columns:
+        is_named = _TALLY.fullmatch(key_of(name))
+        if (is_named or key_of(name) == "total") and not columns.is_mapped(sheet, name):
+            texts = columns.distinct(sheet, name)
+            holds_counts = all(map(str.isdecimal, texts)) and not texts <= {"0", "1"}
+            # A bare 'Total' might be a length.
+            if holds_counts and (is_named or "1" in texts or columns.find(sheet, "length")):
+                return name
     return None
 
 

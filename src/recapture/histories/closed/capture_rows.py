@@ -18,6 +18,7 @@ from recapture.histories.covariates import covariates_in, flags
 from recapture.histories.losses import losses_in
 from recapture.histories.records import LOST, SEEN, Histories
 from recapture.histories.tags import tags_in
+from recapture.histories.tallies import tally_column
 from recapture.kinds import columns
 from recapture.notices import remedy
 from recapture.options.closed import MarkOptions
@@ -37,7 +38,7 @@ def from_capture_rows(sheet: Sheet, table: pd.DataFrame, options: MarkOptions) -
     tag, flag = columns.find(sheet, "tag"), columns.find(sheet, "recaptured")
     if not (tag or flag):
         flag = mark_column(sheet)
-    second, frequency = columns.find(sheet, "second_tag"), columns.find(sheet, "count")
+    second, frequency = columns.find(sheet, "second_tag"), tally_column(sheet)
     lost, fate = losses_in(sheet)
     used = [when, tag, second, flag, frequency, fate]
     covariates = covariates_in(sheet, used)

@@ -16,7 +16,7 @@ from recapture.histories.closed.study import Study
 from recapture.histories.covariates import covariates_in
 from recapture.histories.reading import read_records_sheet
 from recapture.histories.records import LOST, MOST_VISITS, Histories
-from recapture.histories.tallies import possible_counts
+from recapture.histories.tallies import possible_counts, tally_column
 from recapture.kinds import columns, mark_text, refuse_other_kind
 from recapture.notices import Setting, remedy
 from recapture.options.closed import PassOptions, numbers_in
@@ -26,7 +26,6 @@ from recapture.tables.values import key_of
 
 _APART = populations.WATERS, populations.REACHES, populations.SPECIES, populations.TIMES
 _EFFORT = re.compile(r"(?:pass|p)?(\d*)(?:effort|eff|seconds|secs?|minutes|time|shocktime|e)(?:pass|p)?(\d*)")
-_TALLY = re.compile(r"(no|total)(fish|caught|captured)|total(number|count|no)")
 # After a catch larger than this, a pass would hardly have caught nothing.
 _MOST_BEFORE_EMPTY = 10
 
@@ -112,7 +111,7 @@ def _effort(sheet: Sheet, name: str, needed: Mask) -> Floats:
 
 def _row_a_pass(sheet: Sheet, options: PassOptions) -> Study:
     """A row is a pass's catch, or one fish of it."""
-    counted = columns.find(sheet, "caught") or columns.find(sheet, "count") or _tally_column(sheet)
+    counted = columns.find(sheet, "caught") or tally_column(sheet)
     when = columns.find(sheet, "pass") or columns.find(sheet, "visit") or columns.find(sheet, "date")
     if not (counted or when):
         raise InputError(
@@ -184,18 +183,6 @@ def _row_a_pass(sheet: Sheet, options: PassOptions) -> Study:
         effort = np.where(np.isnan(effort), typical, effort)
     study = _study(sheet, covariates, found, population, np.arange(len(sheet)), visit, count, effort[place])
     return study.noting(*notes)
-
-
-def _tally_column(sheet: Sheet) -> str | None:
-    """One that counts fish under a less usual name. A bare 'Total' might be a length."""
-    if any(key_of(ours) in ("caught", "count") for ours, _ in sheet.options.column):
-        return None
-    names = [name for name in possible_counts(sheet, []) if not columns.is_mapped(sheet, name)]
-    has_length = columns.find(sheet, "length") is not None
-    tallies = (
-        name for name in names if _TALLY.fullmatch(key_of(name)) or (has_length and key_of(name) == "total")
-    )
-    return next(tallies, None)
 
 
 def _ask_for_catch(sheet: Sheet, used: list[str | None]) -> None:
