@@ -13,12 +13,14 @@ from recapture.notices import remedy
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import key_of
 
-_DENIED = re.compile(
-    r"\b(not?|non|never|un)\b|releas|alive|(tag|fin|scale)s? (removed|retained|kept)|(removed|retained) tag",
-    re.IGNORECASE,
-)
+_DENIED = re.compile(r"\b(not?|non|never|un)\b|releas|alive", re.IGNORECASE)
+_OF_A_PART = re.compile(r"(tag|fin|scale)s? (removed|retained|kept)|(removed|retained) tag", re.IGNORECASE)
+_SAID_OTHERWISE = re.compile(r"not (released|returned|put back)|cut in (half|two)", re.IGNORECASE)
 _PUT_BACK = re.compile(r"rel|ret|a?live|ok|good|fair|poor|tag|mark|new|recap|.*river|bypass|spill|fresh")
 _PUT_BACK_COLUMNS = ("released", "releasedalive", "alive", "returnedalive")
+_TAKEN_COLUMN = re.compile(
+    r"(fish|handling|net|trap)?(kept|sacrificed|euthani[sz]ed|harvest|morts?|mortality)"
+)
 # A smaller share of the rows could hardly move an estimate.
 _NOTABLE = 0.01
 
@@ -33,6 +35,8 @@ def losses_in(sheet: Sheet, visits: Collection[str] = ()) -> tuple[Mask, str | N
     others = [name for name in sheet.columns if name not in visits]
     for name in others:
         answers = {text.casefold() for text in columns.distinct(sheet, name)}
+        if _TAKEN_COLUMN.fullmatch(key_of(name)) and answers and answers <= columns.SEEN_WORDS.keys() - {"2"}:
+            return flags(sheet, name), name
         if key_of(name) in _PUT_BACK_COLUMNS and answers in ({"y", "n"}, {"yes", "no"}, {"true", "false"}):
             return ~flags(sheet, name) & np.array([text is not None for text in sheet.text(name)]), name
     if not any(key_of(ours) in ("fate", "lost") for ours, _ in sheet.options.column):
@@ -41,10 +45,14 @@ def losses_in(sheet: Sheet, visits: Collection[str] = ()) -> tuple[Mask, str | N
 
 
 def _tells_of_loss(sheet: Sheet, name: str) -> Mask:
-    losses = {
-        text for text in columns.distinct(sheet, name) if LOSS.search(text) and not _DENIED.search(text)
-    }
+    losses = set(filter(_is_loss, columns.distinct(sheet, name)))
     return np.array([text in losses for text in sheet.text(name)])
+
+
+def _is_loss(text: str) -> bool:
+    """'Chopped, tag removed' is one, and 'tag removed' is not."""
+    rest = _OF_A_PART.sub("", text)
+    return bool(_SAID_OTHERWISE.search(rest) or (LOSS.search(rest) and not _DENIED.search(rest)))
 
 
 def _ask_about_losses(sheet: Sheet, names: list[str], fate: str | None) -> None:

@@ -16,7 +16,7 @@ from recapture.histories.closed.study import Study
 from recapture.histories.covariates import covariates_in
 from recapture.histories.reading import read_records_sheet
 from recapture.histories.records import LOST, MOST_VISITS, Histories
-from recapture.histories.tallies import possible_counts
+from recapture.histories.tallies import possible_counts, tally_column
 from recapture.kinds import columns, mark_text, refuse_other_kind
 from recapture.notices import Setting, remedy
 from recapture.options.closed import PassOptions, numbers_in
@@ -26,7 +26,6 @@ from recapture.tables.values import key_of
 
 _APART = populations.WATERS, populations.REACHES, populations.SPECIES, populations.TIMES
 _EFFORT = re.compile(r"(?:pass|p)?(\d*)(?:effort|eff|seconds|secs?|minutes|time|shocktime|e)(?:pass|p)?(\d*)")
-_NO_FISH = {"nofish", "nofishcaught", "nofishcaptured", "nocatch", "none", "nfc"}
 # After a catch larger than this, a pass would hardly have caught nothing.
 _MOST_BEFORE_EMPTY = 10
 
@@ -112,7 +111,7 @@ def _effort(sheet: Sheet, name: str, needed: Mask) -> Floats:
 
 def _row_a_pass(sheet: Sheet, options: PassOptions) -> Study:
     """A row is a pass's catch, or one fish of it."""
-    counted = columns.find(sheet, "caught") or columns.find(sheet, "count")
+    counted = columns.find(sheet, "caught") or tally_column(sheet)
     when = columns.find(sheet, "pass") or columns.find(sheet, "visit") or columns.find(sheet, "date")
     if not (counted or when):
         raise InputError(
@@ -134,7 +133,11 @@ def _row_a_pass(sheet: Sheet, options: PassOptions) -> Study:
         raise sheet.error("The catch is missing. Write 0 for none, or delete a pass not made.", row, counted)
     for name in populations.varying(covariates, populations.SPECIES):
         # A row that says 'no fish' is a catch of 0, of any species.
-        is_empty = covariates[name].map(lambda label: key_of(str(label)) in _NO_FISH).to_numpy(bool)
+        is_empty = (
+            covariates[name]
+            .map(lambda label: key_of(str(label)) in {*populations.NO_FISH, "none"})
+            .to_numpy(bool)
+        )
         if is_empty.any() and not is_empty.all():
             covariates.loc[is_empty, name] = covariates[name][~is_empty].mode()[0]
             count = np.where(is_empty, 0, count)
