@@ -242,3 +242,21 @@ def test_the_default_holds_the_truth_where_carcasses_age(ageing):
     assert fit.goodness.p_value > 0.01
     ageless = quick(survey, covariates=None, draws=150, survival="drift(time)", capture="drift(time)")
     assert ageless["escapement"].lower > survey.escapement
+
+
+def test_days_that_each_cover_a_part_of_the_reach_are_not_visits(survey):
+    finds = survey.histories.melt("tag", var_name="week", value_name="code").query("code.astype('int') > 0")
+    week, section = pd.factorize(finds.week, sort=True)[0], pd.factorize(finds.tag)[0] % 3
+    rows = pd.DataFrame({"tag": finds.tag, "fate": np.where(finds.code.astype(int) == 2, "chop", "released")})
+
+    def dated(days):
+        return rows.assign(date=np.datetime64("2021-11-01") + days)
+
+    def fit(table):
+        return recapture.escapement(table, **QUICK)
+
+    with pytest.raises(InputError, match="only a part of the reach"):
+        fit(dated(7 * week + section))
+    assert same(fit(dated(7 * week + section).assign(survey_week=week + 1)), fit(rows.assign(visit=week + 1)))
+    twice_a_week = fit(dated(7 * (week // 2) + 2 * (week % 2)))
+    assert twice_a_week.draws["arrivals"].shape[-1] == finds.week.nunique()

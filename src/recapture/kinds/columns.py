@@ -27,6 +27,7 @@ ALIASES = {
     "second_tag": ("tag2", "tagid2", "secondarytag", "tagb"),
     "visit": (
         *_numbered("visit", "occasion", "event", "sample", "session", "trip", "survey", "period", "pass"),
+        *_numbered("surveyweek", "surveyperiod", "sampleweek", "samplingperiod", "statweek"),
         *("occ", "run", "night", "day", "week", "time", "t"),
     ),
     "date": (

@@ -1,6 +1,7 @@
 """Reading a carcass survey: the tagged carcasses' histories, their covariates, and the untagged chops."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from recapture.grammar import listed
 from recapture.histories.escapement.chops import with_chops
 from recapture.histories.open.headings import with_every_visit
 from recapture.histories.open.impossible import without_returns
-from recapture.histories.open.schedule import numbers_in
+from recapture.histories.open.schedule import dates_of, numbers_in
 from recapture.histories.open.tag_list import side_sheet, with_covariates
 from recapture.histories.reading import read_histories, read_records_sheet
 from recapture.histories.records import LOST, NOT_LOOKED, UNSEEN, Histories
@@ -23,6 +24,8 @@ from recapture.tables.grid import Source
 PLENTY = 8
 # How many times over a run may rise or fall from one visit to the next.
 STEEPEST = 10
+# Days this close together may be one walk of the reach, if so small a share of the recaptures lie within it.
+LONGEST_PAUSE, RARELY = 2, 0.05
 
 
 def read_carcasses(
@@ -53,6 +56,7 @@ def read_carcasses(
             histories = histories.noting(caution("missing_column", problem, advice))
     histories = without_returns(histories, "a carcass was seen after its chop", options.impossible)
     histories = _without_blanks(histories)
+    _refuse_split_visits(histories, options)
     if chops is not None:
         return with_chops(histories, chops, options)
     if histories.lost.any() and histories.count.max() == 1 and not str(source).lower().endswith(".inp"):
@@ -74,6 +78,28 @@ def _without_blanks(histories: Histories) -> Histories:
         )
         raise histories.error(problem, record, kind="blank_cell")
     return replace(histories, codes=np.where(histories.seen.any(axis=0), np.maximum(codes, UNSEEN), codes))
+
+
+def _refuse_split_visits(histories: Histories, options: EscapementOptions) -> None:
+    """A crew may take some days to walk the reach once. As visits, those days look like poor capture."""
+    dates = histories.dates or dates_of(histories.visits, options)
+    if not dates:
+        return
+    walk = np.cumsum([0, *((later - day).days > LONGEST_PAUSE for day, later in pairwise(dates))])
+    carcass, visit = np.nonzero(histories.seen)
+    again = histories.count[carcass[1:]] * (np.diff(carcass) == 0)
+    in_same_walk = again[np.diff(walk[visit]) == 0].sum()
+    if len(dates) >= 1.5 * (walk[-1] + 1) and in_same_walk < RARELY * (again.sum() - PLENTY):
+        raise InputError(
+            "The dates come in runs of a few days, and hardly a carcass is found twice within a run. So each "
+            "day seems to cover only a part of the reach, and is not a whole visit.",
+            histories.source,
+            remedies=[
+                remedy("Give all the days of one walk the same number, in a column 'visit'"),
+                remedy("If a column already does, name it, as visit=NAME", column=None),
+            ],
+            kind="split_visits",
+        )
 
 
 def shares_processed(options: EscapementOptions, histories: Histories) -> Floats:
