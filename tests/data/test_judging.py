@@ -253,3 +253,30 @@ def test_minutes_and_blocks_side_by_side(read):
     season = read(f"{names},{names} / 1,50,5,10,10080,3,50,5,30,5040 / 2,50,5,20,10080,,,,,")
     assert_array_equal(season.catch["unmarked"], [10, 20, 30])
     assert_allclose(season.effort, [1, 1, 0.5])
+
+
+@pytest.mark.parametrize("spelling", ["{}/7", "{} of 7", "{} of 7 days"])
+def test_effort_as_a_fraction(spelling):
+    days = [7, 7, 3, 0, 7, 5, 7, 7]
+    cells = [spelling.format(each) for each in days]
+    for name in ("Effort", "Days fished", "Operation"):
+        assert_allclose(read_seasons(frame({name: cells}))[0].effort, np.divide(days, 7))
+    (question,) = questions(frame({"Run": cells}))
+    assert question.kind == "perhaps_effort"
+    assert_allclose(read_seasons(frame({"Run": cells}), column="effort=Run")[0].effort, np.divide(days, 7))
+
+
+def test_other_fractions_and_parts_of_the_catch_get_no_question():
+    others = {
+        "Page": ["1 of 2", "2 of 2"] * 4,
+        "Starts": ["3/4", "3/11", "3/18", "3/25", "4/8", "4/15", "4/22", "5/7"],
+        "Unmarked measured": np.minimum(BASE["unmarked"], 50),
+    }
+    assert_array_equal(read_seasons(frame(others))[0].effort, 1)
+
+
+def test_counts_with_unknown_names_are_asked_about_at_once():
+    names = {"marked": "Clipped & released", "recaptured": "Back", "unmarked": "Smolts"}
+    asked = questions(frame({}).rename(columns=names))
+    for question, (role, name) in zip(asked, names.items(), strict=True):
+        assert f"{role}={name}" in [answer.settings[0].value for answer in question.remedies]

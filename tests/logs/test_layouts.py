@@ -335,3 +335,60 @@ def test_a_question_on_origin_does_not_hide_that_on_recaptures_not_entered(asked
     assert [question.kind for question in questions] == ["which_trials", "recaptures_stop"]
     imported = import_logs(**answered(given, *(question.remedies[0] for question in questions)))
     assert imported.trials["recaptured"].tolist() == [40, 41, 42, 43]
+
+
+@pytest.mark.parametrize("names", [("Set date", "Pull date"), ("Deployed", "Retrieved")])
+@pytest.mark.parametrize("pulls", [[69], [2, 9, 69]])
+def test_visits_that_are_deployments(names, pulls):
+    visits = DataFrame(dict(zip(names, [[EVE[0], *DAYS[pulls[:-1]]], DAYS[pulls]], strict=True)))
+    assert_true_table(import_logs(**logs(visits=visits)))
+    visits["Hours"] = 12 * (visits[names[1]] - visits[names[0]]).dt.days
+    assert_true_table(import_logs(**logs(visits=visits)), effort=0.5)
+
+
+def test_a_deployment_with_holes_in_its_catch(asked):
+    visits = DataFrame({"Set date": EVE[:1], "Pull date": DAYS[-1:]})
+    weekend = logs(visits=visits, catch=daily(Count=FISH).drop([33, 34]))
+    by_day = import_logs(**weekend, by="day").table["unmarked"]
+    assert_allclose(by_day[33:36], FISH[35] / 3, atol=1)
+    (question,) = asked(import_logs, **logs(visits=visits, catch=daily(Count=FISH).drop(range(30, 45))))
+    assert question.kind == "catch_stops"
+
+
+def test_recaptures_in_two_catch_files_that_spell_them_differently():
+    catch = daily(Unmarked=FISH, Recaps=DAILY_BACK)
+    for spelling in ("RECAPS", "Recaptures"):
+        files = [catch[:35], catch[35:].rename(columns={"Recaps": spelling})]
+        assert_true_table(import_logs(**logs(catch=files, releases=releases(Released=MARKS))))
+
+
+def test_counts_with_unknown_names_take_one_round(asked):
+    given = logs(
+        catch=daily(Indiv=FISH - PART, Dead=PART), releases=releases(Out=MARKS, Back=BY_NIGHT.sum(axis=1))
+    )
+    assert len(asked(import_logs, **given)) == 4
+    columns = ["catch.count=Indiv", "releases.marked=Out", "releases.recaptured=Back"]
+    assert_true_table(import_logs(**given, column=columns, answer=["catch.dead=add"]))
+
+
+def test_time_fished_as_a_fraction(settled):
+    imported = settled(logs(visits=daily(Run="18/24")), "visits.run=time")
+    assert_true_table(imported, effort=0.75)
+
+
+def test_chores_and_small_talk_get_no_question():
+    visits = daily(
+        Trap_cleaned=np.where(FISH % 2, "Y", "N"),
+        Last_cleaned=EVE,
+        Notes=np.where(FISH % 3, "river dropping", "rain stopped at 9"),
+    )
+    assert_true_table(import_logs(**logs(visits=visits)))
+    few = np.random.default_rng(1).poisson(2.5, 70)
+    sparse = import_logs(daily(Count=few), daily(Notes=[f"river at {day} cm" for day in range(70)]))
+    assert sparse.table["unmarked"].sum() == few.sum()
+
+
+def test_a_rare_stop_that_may_not_be_the_traps_is_asked_about(asked):
+    visits = daily(Notes=np.where(DAYS.day_of_year == 100, "warden stopped by", ""))
+    (question,) = asked(import_logs, **logs(visits=visits))
+    assert question.kind == "visit_code"

@@ -13,7 +13,15 @@ from recapture.logs.log import Log
 from recapture.logs.operation import FEW_VALUES, Operation
 from recapture.logs.vocabulary import visit_meaning
 from recapture.season.table.vocabulary import FISHING, GEAR, speaks_of
-from recapture.tables.content import NO, YES, is_percent, is_surroundings, words_of
+from recapture.tables.content import (
+    NO,
+    YES,
+    are_parts_of_time,
+    is_percent,
+    is_surroundings,
+    shares_in,
+    words_of,
+)
 from recapture.tables.values import number_readings
 
 _AMOUNTS = {
@@ -70,7 +78,7 @@ def _is_share(shape: str, values: Floats) -> bool:
 
 def _plain_amount(name: str, shape: str, values: Floats) -> str | None:
     """The amount that the name and the values leave in no doubt."""
-    unit = unit_in(name)
+    unit = unit_in(name) or ("hours" if shape == "times" else None)
     is_of_fishing = speaks_of(FISHING, name)
     if unit and (is_of_fishing or speaks_of("soak|trap|trapping|sampling|set|run|duration|downtime", name)):
         return unit
@@ -150,6 +158,35 @@ def read_traps(operation: Operation, names: list[str]) -> bool:
         else:
             operation.share *= np.where(is_blank, 1, longest)
         log.heeded.update(names)
+    return True
+
+
+def read_fractions(operation: Operation, name: str) -> bool:
+    """Read cells such as '12/24' or '5 of 7'. False if they are not of time."""
+    log = operation.log
+    codes = log.codes(name)
+    shares = shares_in(filter(None, codes.categories))
+    if not shares or name in operation.settled or speaks_of(GEAR, name):
+        return False
+    if not (unit_in(name) or speaks_of(FISHING, name) or are_parts_of_time(codes)):
+        return False
+    values = np.array([shares.get(code, np.nan) for code in codes])
+    if (rows := log.used & (values < 1)).any():
+        choice = log.inquiry.ask(
+            "effort_column",
+            key_for(log.name, name),
+            f"It holds '{codes[int(rows.argmax())]}', which could say how much the trap fished.",
+            log.place(rows, name),
+            {
+                "time": _AMOUNTS["time"],
+                "lost": "Take it as the share that was not",
+                "ignore": _AMOUNTS["ignore"],
+            },
+            fish=operation.fish[rows].sum(),
+        )
+        if choice != "ignore":
+            operation.share *= np.nan_to_num(values if choice == "time" else 1 - values, nan=1)
+            log.rely_on(name)
     return True
 
 

@@ -13,6 +13,7 @@ from recapture.logs.clock import ask_about_starts
 from recapture.logs.conditions import FAILS, UNKNOWN, Condition, Verdicts, keep, named_in
 from recapture.logs.counts import ask_about_odd_counts, weigh_other_counts
 from recapture.logs.dates import check_strays, within
+from recapture.logs.deployments import Deployments
 from recapture.logs.flagged import heed_flags
 from recapture.logs.groups import classes_by_length, classes_in, grouping_columns
 from recapture.logs.hauls import OUTSIDE, Hauls
@@ -56,7 +57,7 @@ def read_catch(logs: dict[str, Log], where: dict[str, list[Condition]], span: Sp
     ask_about_odd_counts(catch)
     undo_running_totals(catch)
     weigh_other_counts(catch, logs.get("visits"), logs.get("releases"))
-    hauls = _read_visits(logs, where, span)
+    hauls, deployments = _read_visits(logs, where, span)
 
     grouped = grouping_columns(catch)
     tests = {condition: condition.verdicts(catch) for condition in where["catch"]}
@@ -69,7 +70,8 @@ def read_catch(logs: dict[str, Log], where: dict[str, list[Condition]], span: Sp
     if np.any(events.marked | recaptured):
         events = _of_trials(logs, events, tests)
 
-    visits, operation = _timed(hauls, logs, where)
+    visits, operation = _timed(hauls, where, deployments)
+    deployments.split(visits)
     hauls.take(visits, operation)
     catch.set_aside(recaptured, "a recapture, not catch")
     if "visits" in logs:
@@ -131,7 +133,9 @@ def _picks_event(catch: Log, name: str, events: Events) -> bool:
     )
 
 
-def _read_visits(logs: dict[str, Log], where: dict[str, list[Condition]], span: Span) -> Hauls:
+def _read_visits(
+    logs: dict[str, Log], where: dict[str, list[Condition]], span: Span
+) -> tuple[Hauls, Deployments]:
     catch = logs["catch"]
     if "visits" in logs:
         visits = logs["visits"]
@@ -139,20 +143,21 @@ def _read_visits(logs: dict[str, Log], where: dict[str, list[Condition]], span: 
     else:
         visits = visits_in(catch, where)
     hauls = Hauls(catch, visits, visits.used.copy(), span)
-    visits.fish = hauls.fish()[hauls.of_visit]
-    check_strays(visits, span)
+    deployments = Deployments(hauls)
+    visits.fish = deployments.fish()
+    check_strays(visits, span, deployments.rows)
     ask_about_starts(visits)
-    return hauls
+    return hauls, deployments
 
 
 def _timed(
-    hauls: Hauls, logs: dict[str, Log], where: dict[str, list[Condition]]
+    hauls: Hauls, where: dict[str, list[Condition]], deployments: Deployments
 ) -> tuple[list[Visit], Operation]:
     log = hauls.log
     assert log.fish is not None
     keep(log, where["visits"])
     operation = read_operation(log, log.fish, named_in(log, where["visits"]))
-    visits = Timekeeper(log, operation, hauls.rows, hauls.span).visits
+    visits = Timekeeper(log, operation, hauls.rows, hauls.span, deployments.rows).visits
     log.remark(operation.says["off"], "not fished")
     for meaning, remark in (("service", "did not empty the trap"), ("set", "only set the trap")):
         log.remark([v.row for v in visits if operation.says[meaning][v.row] and not v.length], remark)

@@ -9,12 +9,14 @@ from recapture.arrays import Floats
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
 from recapture.logs.rows import Mask
+from recapture.logs.vocabulary import CHORES
 from recapture.notices import Remedy, Setting, remedy
 from recapture.season.table.vocabulary import speaks_of
 from recapture.tables.content import is_surroundings
 
 _NOT_STARTS = (
     r"week|month|season|hours|hrs|duration|soak|fished|arriv\w*|depart\w*|process\w*|updated|created"
+    rf"|{CHORES}"
 )
 _ENDS_OF_A_SET = r"time|start|begin|set|in|down|stop|end|check|checked|pull|pulled|out|up"
 _MILITARY = re.compile(r"([01]?\d|2[0-4])[0-5]\d")

@@ -118,8 +118,12 @@ def _find_dates(
     dated = [
         name for name in sheet.columns if name not in found.values() and shape_in(sheet, name) == "dates"
     ]
-    starts = [name for name in dated if speaks_of("start|begin|from|set", name)]
-    ends = [name for name in dated if speaks_of("end|stop|check|checked", name) and name not in starts]
+    starts = [name for name in dated if speaks_of(r"start|begin|from|set|deploy\w*|install\w*", name)]
+    ends = [
+        name
+        for name in dated
+        if speaks_of(r"end|stop|check\w*|pull\w*|retriev\w*", name) and name not in starts
+    ]
     if log in ("catch", "visits") and len(starts) == 1 and (len(dated) == 2 or len(ends) == 1):
         if log == "visits" and "set_date" not in {*found, *named}:
             found["set_date"] = starts[0]

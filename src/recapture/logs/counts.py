@@ -31,9 +31,10 @@ _NOT_RECAPTURES = (
 )
 _STAGES = r"fry|parr|smolts?|yearlings?|subyearlings?|yoy|age"
 _SAME_FISH = rf"live|{DEAD}|measured|unmeasured|plus|counted|{words.TIMES_OF_DAY}"
+_ALWAYS_ASKED = rf"{DEAD}|plus|unmeasured|not measured"  # as further fish, whichever column is the count
 _FEW_FALLS = 0.05  # of the rows
 _DAYS_TO_RETURN = 3
-_NOT_TALLIES = rf"{words.BOOKKEEPING}|length|fl|mm|weight|wt|code|tag|vial|sample|stage"
+_NOT_TALLIES = rf"{words.BOOKKEEPING}|length|fl|mm|weight|wt|code|tag|vial|sample|stage|weekly|monthly"
 _TALLIES = (
     r"count|number|num|n|tally|estimated?|est|plus|extra|additional|unmeasured|fry|parr|smolts?|yearlings?"
     rf"|fish|unclipped|{words.FISH_NAMES}|{DEAD}|{words.ORIGIN}"
@@ -63,7 +64,9 @@ def fish_of(log: Log, role: str = "count") -> Floats:
     if role not in log.roles and role not in log.named and "tag" not in log.roles:
         names = possible_counts(log)
         if log.name == "catch":
-            names = [name for name in names if not speaks_of(words.MARKS, name)]
+            names = [name for name in names if not speaks_of(words.MARKS, name) and not unit_in(name)]
+            if len(main := [name for name in names if not speaks_of(_ALWAYS_ASKED, name)]) == 1:
+                names = main
         others = [remedy(f"Use '{name}'", column=f"{log.name}.{role}={name}") for name in names]
         others += sums_of(log.name, role, [n for n in names if role == "count" or not speaks_of(DEAD, n)])
         if not any(speaks_of("count|catch|caught", name) for name in names):
@@ -71,7 +74,9 @@ def fish_of(log: Log, role: str = "count") -> Floats:
         problem = "No column is known to give the number of fish."
         log.inquiry.ask("missing_column", key_for(log.name, role), problem, log.place(), {}, others=others)
         if names:
-            log.roles[role] = names[0]
+            # Go on as if the first were named and the rest ruled out, to find the other questions.
+            log.roles[role] = log.named[role] = names[0]
+            log.roles |= {f"offered {name}": name for name in names[1:]}
     return log.counts(log.require(role)) if role in log.roles else np.ones(len(log))
 
 
@@ -120,8 +125,6 @@ def ask_about_odd_counts(log: Log) -> None:
 def weigh_other_counts(log: Log, visits: Log | None, releases: Log | None) -> None:
     """Ask about numbers that could add to each row's fish, be taken from them, or scale them."""
     assert log.fish is not None
-    if key_for("catch", "count") in log.inquiry.questions:
-        return
     is_unmarked = key_of(log.roles.get("count", "")) == "unmarked"
     count = log.roles.get("count", "")
     of_other_traps = [name for names in one_for_each_trap(log.columns) if count in names for name in names]
@@ -190,9 +193,7 @@ def _ask_about_time(log: Log, name: str, visits: Log) -> None:
 def _may_be_further_fish(log: Log, name: str) -> bool:
     """By its name, or because it rises and falls with the catch."""
     assert log.fish is not None
-    if key_for(log.name, name) in log.inquiry.answers or speaks_of(
-        f"{DEAD}|plus|unmeasured|not measured", name
-    ):
+    if key_for(log.name, name) in log.inquiry.answers or speaks_of(_ALWAYS_ASKED, name):
         return True
     for parts in (_STAGES, words.TIMES_OF_DAY):
         if speaks_of(parts, name) and speaks_of(parts, log.roles.get("count", "")):

@@ -49,12 +49,13 @@ def require_dates(log: Log) -> None:
     log.set_aside(undated, "has no date")
 
 
-def check_strays(log: Log, span: Span) -> None:
+def check_strays(log: Log, span: Span, deployed: Mask) -> None:
     """Ask about a visit far from every other, and point out the few that break the order of a log."""
     days = log.days()
     distinct = np.unique(days[log.used])
     gaps = np.diff(distinct).astype(float)
     alone = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf]) > _STRAY_DAYS
+    alone &= ~np.isin(distinct, days[deployed])
     for day in distinct[alone & within(distinct, span)] if len(distinct) >= _FEWEST_DAYS else ():
         rows = log.used & (days == day)
         meant = _in_place(log, rows)

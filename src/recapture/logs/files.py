@@ -52,7 +52,7 @@ class Files(Ledger):
 
     def _added(self, number: int, sheet: Sheet) -> Sheet:
         """Note a file's columns, and give it back corrected."""
-        sheet = tidied(self.name, sheet)
+        sheet = tidied(self.name, sheet, self.inquiry)
         roles = roles_in(self.name, sheet, self.named, self.inquiry)
         sheet, made = corrected(sheet, self.name, number, roles, self.options, self.inquiry)
         self.corrections |= made
@@ -76,6 +76,10 @@ class Files(Ledger):
         """The column that a user means by this name or role."""
         alike = [column for column in self.columns if key_of(column) == key_of(name)]
         return name if name in alike else next(iter(alike), self.roles.get(name))
+
+    def spellings(self, number: int) -> dict[str, str]:
+        """The columns that one of the files has, each with its name there."""
+        return {name: own[number] for name, own in self._spellings.items() if number in own}
 
     def must_have(self, name: str) -> str:
         if found := self.column(name):

@@ -69,7 +69,10 @@ def _require_one_date(visits: Log, ids: set[str]) -> None:
 
 
 class Hauls:
-    """`of_visit` and `of_catch` give each row's haul. `rows` are the visits that could have one."""
+    """`of_visit` and `of_catch` give each row's haul. `rows` are the visits that could have one.
+
+    `places` numbers the site and trap of the visits' rows, and then of the catch's.
+    """
 
     def __init__(self, catch: Log, visits: Log, rows: Mask, span: Span) -> None:
         self.catch = catch
@@ -77,17 +80,15 @@ class Hauls:
         self.rows = rows
         self.span = span
         self.knows_traps = False
+        self.places = self._places()
         numbers = self._join()
         self.of_visit, self.of_catch = numbers[: len(visits)], numbers[len(visits) :]
         self.size = int(numbers.max(initial=0)) + 1
         self.visits: dict[int, list[Visit]] = defaultdict(list)
 
-    def _join(self) -> Numbers:
-        """Join by the finest key on which the logs agree: the visit's id, its time, or its day."""
+    def _places(self) -> Numbers:
         catch, visits = self.catch, self.log
-        keys: list[NDArray[Any]] = [
-            np.concatenate([visits.days(), catch.days()]).view(np.int64).astype(np.int32)
-        ]
+        keys: list[NDArray[Any]] = [np.zeros(len(visits) + len(catch), dtype=bool)]
         for role in ("site", "trap"):
             ours, theirs = place_of(visits, role), place_of(catch, role)
             if set(ours.categories) & set(theirs.categories) - {""} or (
@@ -95,7 +96,13 @@ class Hauls:
             ):
                 keys.append(shared_numbers(ours, theirs))
                 self.knows_traps |= role == "trap"
-        by_day = combined(*keys)
+        return combined(*keys).astype(np.int32)
+
+    def _join(self) -> Numbers:
+        """Join by the finest key on which the logs agree: the visit's id, its time, or its day."""
+        catch, visits = self.catch, self.log
+        days = np.concatenate([visits.days(), catch.days()]).view(np.int64).astype(np.int32)
+        by_day = combined(days, self.places)
         if len(set(by_day[: len(visits)][self.rows])) == self.rows.sum():
             return by_day
         finer: list[NDArray[Any]] = [np.concatenate([visits.moments("date"), catch.moments("date")])]
@@ -133,10 +140,17 @@ class Hauls:
         total = sum(power.values())
         return {night: part / total for night, part in power.items()} or {self.visits[haul][0].day: 1.0}
 
+    def add(self, visit: Visit, haul: int | None = None) -> None:
+        """Give a haul this visit. With no haul, it is a visit that caught nothing."""
+        if haul is None:
+            haul = self.size
+            self.size += 1
+        self.visits[haul].append(visit)
+
     def take(self, visits: list[Visit], operation: Operation) -> None:
         """Give each haul its visits, and settle the catch that no visit accounts for."""
         for visit in visits:
-            self.visits[int(self.of_visit[visit.row])].append(visit)
+            self.add(visit, int(self.of_visit[visit.row]))
         self._follow_visits(operation)
         self._ask_about_orphans()
         self._ask_about_idle_traps(operation)

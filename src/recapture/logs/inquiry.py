@@ -76,6 +76,11 @@ class Inquiry:
             self._record(kind, key, problem, place, choices, chosen)
         return chosen
 
+    def stated(self, key: str) -> str | None:
+        """The answer to a question that has no fixed choices."""
+        self._heeded.add(key)
+        return self.answers.get(key)
+
     def decide(self, kind: str, statement: Words, place: Place = NOWHERE) -> None:
         self.decisions[Notice(kind, statement, place)] = None
 

@@ -24,6 +24,7 @@ def find_recaptures(releases: Log, is_elsewhere: bool) -> None:
         releases.inquiry.decide("column", "It is taken for the recaptures.", releases.place(column=name))
     if is_elsewhere or has_recaptures(releases) or not (names := names or possible_counts(releases)):
         return
+    is_of_marks = "marked" not in releases.roles and names == possible_counts(releases)
     answers = [remedy(f"Use '{name}'", column=f"releases.recaptured={name}") for name in names]
     releases.inquiry.ask(
         "missing_column",
@@ -34,9 +35,10 @@ def find_recaptures(releases: Log, is_elsewhere: bool) -> None:
         others=answers + sums_of("releases", "recaptured", names),
         hint=" If they have a log of their own, give it as " + Setting("recaptures") + ".",
     )
-    if names != possible_counts(releases) or "marked" in releases.roles:
-        releases.roles["recaptured"] = names[0]
-        releases.roles |= {f"recaptured {name}": name for name in names[1:]}
+    if is_of_marks and len(names) > 1:  # For now, the most fish are those released.
+        names.remove(max(names, key=lambda name: np.nansum(numbers_in(releases, name))))
+    releases.roles["recaptured"] = names[0]
+    releases.roles |= {f"recaptured {name}": name for name in names[1:]}
 
 
 def find_recapture_dates(log: Log) -> None:

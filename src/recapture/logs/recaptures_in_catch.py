@@ -21,7 +21,7 @@ from recapture.tables.values import is_missing
 
 _RECAPTURES = r"recaps?|recaptures?|recaptured"
 _PLAINLY = rf"(total |no |n |number )?({_RECAPTURES})"
-_RELEASED = r"(no |n |number )?(marks released|marked)"
+_RELEASED = r"(no |n |number )?(mark(s|ed) released|marked)"
 _MOST_MARKS = 60
 
 
@@ -52,8 +52,10 @@ def gather_recapture_columns(logs: dict[str, Log]) -> None:
     if marks and log.name == "recaptures":  # A column that is named for no mark is then asked about.
         marks = {name: name for name in possible_counts(log) if not speaks_of("total", name)} | marks
     named = [name for name in counts if speaks_of(_RECAPTURES, name) and log.shape(name) != "yes_no"]
-    if not marks and log.name == "catch" and len(named) == 1 and words.is_one_of(_PLAINLY, named[0]):
-        marks = {named[0]: ""}
+    files = [log.spellings(number) for number in range(len(log.sheets))]
+    is_one_a_file = all(len(file.keys() & named) <= 1 for file in files)
+    if not marks and log.name == "catch" and is_one_a_file:
+        marks = {name: "" for name in named if words.is_one_of(_PLAINLY, name)}
     if not marks:
         return
     roles = ("date", "site", "trap", "visit")
@@ -61,7 +63,7 @@ def gather_recapture_columns(logs: dict[str, Log]) -> None:
     kept += [
         name for name in log.others if name not in counts and _tells_fish_apart(log, name, logs["releases"])
     ]
-    sheets = [_lengthwise(sheet, kept, marks) for sheet in log.sheets]
+    sheets = [_lengthwise(sheet, file, kept, marks) for sheet, file in zip(log.sheets, files, strict=True)]
     options = replace(log.options, correct=())  # The cells are corrected already.
     logs["recaptures"] = Log("recaptures", sheets, options, log.inquiry)
     logs["recaptures"].corrections = log.corrections
@@ -103,12 +105,12 @@ def _named_for_marks(names: list[str], releases: Log) -> dict[str, str]:
     return {}
 
 
-def _lengthwise(sheet: Sheet, kept: list[str], marks: dict[str, str]) -> Sheet:
+def _lengthwise(sheet: Sheet, spellings: dict[str, str], kept: list[str], marks: dict[str, str]) -> Sheet:
     """A row for each filled cell of these columns."""
-    present = [name for name in marks if name in sheet.columns]
+    present = [name for name in marks if name in spellings]
     rows = np.tile(np.arange(len(sheet)), len(present))
-    columns = {name: sheet.column(name).take(rows) for name in kept if name in sheet.columns}
-    columns["recaptured"] = Column.of(cell for name in present for cell in sheet.column(name))
+    columns = {name: sheet.column(spellings[name]).take(rows) for name in kept if name in spellings}
+    columns["recaptured"] = Column.of(cell for name in present for cell in sheet.column(spellings[name]))
     if any(marks.values()):
         columns["mark"] = Column.of(marks[name] for name in present for _ in range(len(sheet)))
     is_filled = ~columns["recaptured"].where(is_missing)

@@ -4,7 +4,7 @@ _DATE = r"(sample|sampling|visit|trap|check|catch|capture|event|survey|collectio
 _END_DATE = r"(trap|sample)?(end|stop|pull|lift)date(time)?|date(checked|pulled|sampled)"
 _RELEASE_DATE = r"(release|released|rel)(date|time)\w*|date(of)?released?"
 _RECAPTURE_DATE = r"(recap|recapture|recaptured|recovery)(date|time)\w*|date(of)?recaptured?"
-_SOME = r"(total|number|num|no|n|fish|marks)?"
+_SOME = r"(total|number|num|no|n|fish|marks|marked)?"
 _RECAPTURED = rf"{_SOME}(recaptured|recaptures|recaps?|recovered|recoveries)|m2"
 _COUNT = (
     r"count|n|number|catch|caught|quantity|qty|fish|total|tally|(number|num|no|n)(of)?fish"

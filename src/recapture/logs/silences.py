@@ -13,8 +13,8 @@ from recapture.logs.inquiry import key_for
 from recapture.logs.places import place_of
 from recapture.logs.rows import Mask
 from recapture.logs.visits import SEASON_BREAK
+from recapture.season.table.evidence import STEADY_CATCH
 
-_STEADY_CATCH = 5  # fish a visit, at which several empty visits in a row are no chance
 _SHORT_RUN, _RUN, _LONG_RUN = 3, 5, 20  # days of visits with no rows
 
 
@@ -103,11 +103,9 @@ def _silences(days: list[date], has_rows: Mask, caught: Floats) -> list[list[int
         if not levels:
             stands_out = len(run) >= _RUN
         elif len(levels) == 2:
-            stands_out = min(levels) >= _STEADY_CATCH or (
-                len(run) >= _RUN and max(levels) >= 4 * _STEADY_CATCH
-            )
+            stands_out = min(levels) >= STEADY_CATCH or (len(run) >= _RUN and max(levels) >= 4 * STEADY_CATCH)
         else:
-            stands_out = levels[0] >= _STEADY_CATCH * (1 if len(run) >= _RUN else 4)
+            stands_out = levels[0] >= STEADY_CATCH * (1 if len(run) >= _RUN else 4)
         if stands_out or (is_rare and len(run) >= (_RUN if writes_zeros else _LONG_RUN)):
             suspect.append(run)
     return suspect

@@ -4,17 +4,21 @@ import numpy as np
 
 from recapture.arrays import Floats
 from recapture.logs import vocabulary as words
-from recapture.logs.amounts import numbers_in, one_for_each_trap, read_amount, read_traps
+from recapture.logs.amounts import numbers_in, one_for_each_trap, read_amount, read_fractions, read_traps
 from recapture.logs.log import Log
 from recapture.logs.operation import FEW_VALUES, Operation, shown_code
 from recapture.logs.remarks import is_remarks, saying
 from recapture.logs.rows import Mask
 from recapture.logs.vocabulary import visit_meaning
-from recapture.season.table.evidence import missing_catch
+from recapture.season.table.evidence import STEADY_CATCH, missing_catch
 from recapture.season.table.vocabulary import EXCLUDED, FILLED_IN, FISHING, INCLUDED, NOT_FISHING, speaks_of
 from recapture.tables.content import NO, YES, is_surroundings
 
 _NO_FISH = r"no (fish|catch|smolts?)|nothing|empty|zero"
+# A crew may have stopped by, or a truck got stuck.
+_OF_A_STOP = (
+    r"traps?|cones?|drum|screw|wheel|rst|logs?|debris|branch|stick|stopper|stoppage|^stopped$|^jam(med)?$"
+)
 _TELLING_SHARE = 0.05  # of the visits
 
 
@@ -57,9 +61,9 @@ def _read(operation: Operation, name: str) -> bool:
     if speaks_of(words.TURNING, name):
         return False
     if shape == "yes_no":
-        return _read_flag(operation, name)
+        return not speaks_of(words.CHORES, name) and _read_flag(operation, name)
     if shape in ("codes", "text"):
-        return _read_codes(operation, name)
+        return read_fractions(operation, name) or _read_codes(operation, name)
     return read_amount(operation, name)
 
 
@@ -87,7 +91,8 @@ def _read_remarks(operation: Operation, name: str) -> None:
     ):
         rows = operation.fishing & among & log.holds(name, *saying(log, name, phrases))
         if topic == "not fishing" and is_remarks(name):  # An outage may be noted in any words.
-            remarked = ~log.holds(name, "", *saying(log, name, _NO_FISH))
+            everyday = log.tally(name, operation.fish > 0)
+            remarked = ~log.holds(name, "", *everyday, *saying(log, name, _NO_FISH))
             rows |= _strangely_empty(operation, remarked)
         if "half" in meanings:
             rows &= ~operation.allows_for_loss(rows)
@@ -98,15 +103,17 @@ def _read_remarks(operation: Operation, name: str) -> None:
             problem = f"{log.how_many(rows, 'visit')} caught nothing, with {said}."
         else:
             problem = f"There is {said} on {log.how_many(rows, 'visit')}."
-        is_minor = topic == "stopped" and _is_rare(operation, rows)
+        is_of_trap = all(speaks_of(_OF_A_STOP, remark) for remark in log.tally(name, rows))
+        is_minor = topic == "stopped" and is_of_trap and _is_rare(operation, rows)
         operation.ask(name, topic, rows, problem, meanings, is_minor=is_minor)
 
 
 def _strangely_empty(operation: Operation, rows: Mask) -> Mask:
     """Those of these visits that caught nothing, if the visits around them caught too many for that."""
     empty = rows & operation.fishing & (operation.fish == 0)
-    is_strange = missing_catch(operation.days, operation.fish, empty, operation.fishing & ~empty)
-    return np.asarray(empty & bool(is_strange))
+    lacking = missing_catch(operation.days, operation.fish, empty, operation.fishing & ~empty)
+    # They were picked for being empty, as many are by chance where fish are few.
+    return np.asarray(empty & (lacking >= STEADY_CATCH * empty.sum()))
 
 
 def _ask_about_unvisited(operation: Operation) -> None:

@@ -20,8 +20,9 @@ Span = tuple[date, date]
 
 SEASON_BREAK = 182  # days with no visit that end a season
 _LATE_CHECK = 0.25  # of a day: a check this much later than the last still ends a single night
-_LONGEST_SET = 7  # nights, past which a log that does not say that the trap was pulled is not believed
+LONGEST_SET = 7  # nights, past which a log that does not say that the trap was pulled is not believed
 _LONGEST_FIRST_SET = 30
+_LONGEST_DEPLOYMENT = 366
 _SHORT_SET = 3 / 24  # of a day; twice this is short in a log whose other sets go round the clock
 _LONG_SET = 18 / 24
 _DAY = timedelta(1)
@@ -54,8 +55,9 @@ class Visit:
 class Timekeeper:
     """Follows each trap from visit to visit. One that is set aside fished no nights, but emptied the trap."""
 
-    def __init__(self, log: Log, operation: Operation, rows: Mask, span: Span) -> None:
+    def __init__(self, log: Log, operation: Operation, rows: Mask, span: Span, deployed: Mask) -> None:
         self.log = log
+        self._deployed = deployed
         self.operation = operation
         self.span = span
         says = operation.says
@@ -182,9 +184,10 @@ class Timekeeper:
         if self.tells_when_set and math.isnan(self.operation.hours[row]):
             if days is None and emptied and is_running:
                 days = _days_between(emptied, checked)
-            longest = self.log.options.pulled_after or _LONGEST_SET
+            longest = self.log.options.pulled_after or LONGEST_SET
             is_restarted = not is_running and self.operation.says["continued"][row] and (days or 2) > 1.5
-            if days is None or days > longest + _LATE_CHECK or is_restarted:
+            is_too_long = (days or 0) > longest + _LATE_CHECK and not self._deployed[row]
+            if days is None or is_too_long or is_restarted:
                 self._unbelieved.append(visit)
                 days = 1.0
         elif days is None:
@@ -201,7 +204,8 @@ class Timekeeper:
     ) -> float | None:
         """The time fished, where the visit gives its hours or when the trap was set."""
         row = visit.row
-        most = (_LONGEST_FIRST_SET if gap is None else gap) + 1
+        first = _LONGEST_DEPLOYMENT if self._deployed[row] else _LONGEST_FIRST_SET
+        most = (first if gap is None else gap) + 1
         if not math.isnan(hours := float(self.operation.hours[row])):
             if 0 <= hours <= 24 * most:
                 return hours / 24
@@ -257,7 +261,7 @@ class Timekeeper:
             inquiry.decide(
                 "nights",
                 f"{number_of(len(rows), 'check')} came with no start recorded, or over "
-                f"{log.options.pulled_after or _LONGEST_SET} nights after the visit before "
+                f"{log.options.pulled_after or LONGEST_SET} nights after the visit before "
                 f"({listed(sorted({visit.day for visit in unbelieved}), 4)}). Each is taken as one night.",
                 log.place(rows),
             )

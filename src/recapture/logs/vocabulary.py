@@ -33,6 +33,7 @@ STATUS = rf"{FISHING}|status|state|condition|cond|trap|gear|cone|activity|action
 RELEASE_PLACE = r"(release|rel) ?(sub ?)?(site|location|loc|point|place|station|reach)( name| id| code)?"
 CAUGHT_WHERE = r"site|location|place|station|at|where|facility|gear|method|antenna|array|event"
 WHICH_CHECK = r"(check|set|period|shift|diel)( no| number)?"
+CHORES = r"cleaned|cleaning|greased|oiled|inspected|calibrated|locked|disinfected"
 NEGATION = r"not|no|non"
 TURNING = r"rpms?|revs?|revolutions?|rotations?|counter|speed"
 
@@ -52,7 +53,10 @@ TOTAL = r"((daily|day|grand|sub) ?)?totals?( catch| fish)?|all( fish| stages| sp
 SOUND = r"valid|ok|good|included?|accepted|complete|completed|use"
 PULLED = r"pulled|raised|lifted|removed|trap (out|off|down)|shut down|out of (service|the water)"
 FLOODED = r"no (sampling|trapping|fishing)|not (sampled|trapped|trapping)|high (water|flows?)|flood\w*|spate"
-STOPPED = r"stopped|stoppage|stopper|jam|jammed|stuck|not (spinning|turning|rotating)|sunk|sank|frozen"
+STOPPED = (
+    r"(?<!rain )(?<!snow )stopped(?! (raining|snowing))"
+    r"|stoppage|stopper|jam|jammed|stuck|not (spinning|turning|rotating)|sunk|sank|frozen"
+)
 _TAKEN_OUT = r"(raised|lifted|pulled|removed|shut down)"
 CUT_SHORT = (
     r"only fished|fished (for |only |about )*1?\d( \d+)? ?(h|hrs?|hours?)|partial (day|night|set)"

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from recapture.tables.values import HOURS_AND_MINUTES, date_readings, number_readings
@@ -15,6 +15,8 @@ NO = frozenset({"n", "no", "f", "false", "0", "non", "nein", "nej", "nei"})
 _MOST_CODES = 80
 _SAMPLE = 200  # distinct values that are enough to tell a column's shape
 _CLOCK = re.compile(r"\d{1,3}:\d\d(:\d\d)? ?([ap]m)?")
+_FRACTION = re.compile(r"(\d+(?:\.\d+)?) ?(?:/|of|out of) ?([1-9]\d*) ?(?:d|days|nights|h|hrs|hours)?")
+_WHOLE_TIMES = (7, 14, 24, 28, 29, 30, 31, 168)
 _SURROUNDINGS = re.compile(
     r"\b(weather|wx|sky|cloud\w*|rain\w*|precip\w*|snow\w*|wind\w*|moon\w*|lunar|sun\w*|daylight|light|tide"
     r"|\w*temp|temps|temperature|air|(?<!in )water|h2o|celsius|degrees?|deg"
@@ -47,6 +49,37 @@ def is_percent(name: str) -> bool:
 def is_surroundings(name: str) -> bool:
     """Whether a name speaks of the weather, the water, the crew or their remarks."""
     return bool(_SURROUNDINGS.search(words_of(name)))
+
+
+def fraction(text: str) -> tuple[float, float] | None:
+    """The part and the whole in '5/7' or '3 of 7 days'."""
+    found = _FRACTION.fullmatch(folded(text))
+    if found and float(found[1]) <= float(found[2]):
+        return float(found[1]), float(found[2])
+    return None
+
+
+def shares_in(texts: Iterable[str]) -> dict[str, float] | None:
+    """The share that each text gives, if all are fractions. A bare 0 may stand among them."""
+    shares = {}
+    for text in texts:
+        if found := fraction(text):
+            shares[text] = found[0] / found[1]
+        elif text == "0":
+            shares[text] = 0.0
+        else:
+            return None
+    return shares if any(shares.values()) else None
+
+
+def are_parts_of_time(cells: Iterable[str | None]) -> bool:
+    """Whether these are fractions of a day's hours, or of a week's or month's days. Dates have any whole."""
+    texts = list(filter(None, cells))
+    shares = shares_in(set(texts))
+    if not shares or max(shares.values()) < 0.5:
+        return False
+    wholes = [found[1] for found in map(fraction, texts) if found]
+    return 2 * sum(whole in _WHOLE_TIMES for whole in wholes) > len(wholes)
 
 
 def shape_of(rows_with: Mapping[str, int]) -> Shape:

@@ -30,8 +30,11 @@ from recapture.season.table.names import (
     clip_key,
 )
 from recapture.tables.content import is_percent
+from recapture.tables.questions import Unanswered
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import date_readings, is_missing, key_of
+
+_MOST_OFFERED = 6
 
 
 class NamedColumns(Columns):
@@ -219,12 +222,11 @@ class NamedColumns(Columns):
         sheet = self.sheet
         has_returns = "recaptured" in self.roles or bool(self.lags)
         if not self.has_trial_log or has_returns or "marked" in self.roles:
-            if "marked" not in self.roles:
-                raise sheet.lacks("marked")
-            self._ask_about_released()
+            if "marked" in self.roles:
+                self._ask_about_released()
             self._ask_about_stray_lags()
-            if not has_returns:
-                raise sheet.lacks("recaptured")
+            if "marked" not in self.roles or not has_returns:
+                raise self._lacking(has_returns)
         if not self.catch:
             self._ask_for_catch()
         if "stratum" not in self.roles:
@@ -234,6 +236,21 @@ class NamedColumns(Columns):
         for name in self.used:
             if self.used.count(name) > 1:
                 raise sheet.error("This column is given two roles. Give it one.", column=name)
+
+    def _lacking(self, has_returns: bool) -> InputError:
+        """Ask at once for each count that has no known name, if there are columns enough to hold them."""
+        has_catch = self.catch or any(key_of(name) in CATCHES for name in self.free())
+        found = {"marked": "marked" in self.roles, "recaptured": has_returns, "unmarked": has_catch}
+        roles = [role for role, is_found in found.items() if not is_found]
+        counts = self.unused_counts(lambda key: key not in (*CATCHES, *STRATA))
+        if not len(roles) <= len(counts) <= _MOST_OFFERED:
+            return self.sheet.lacks(roles[0])
+        if has_catch and not self.catch:
+            self._ask_for_catch()
+        for role in roles:
+            answers = [read_as(f"The {role} fish are in '{name}'", role, name) for name in counts]
+            self.ask("missing_column", f"No column is called '{role}'.", None, *answers)
+        return Unanswered(self.questions)
 
     def _ask_about_released(self) -> None:
         marked = self.roles["marked"]
@@ -271,7 +288,7 @@ class NamedColumns(Columns):
         counts = self.unused_counts(lambda key: True)
         if len(counts) + ("unassigned" in self.roles) < 2:
             raise self.sheet.lacks("unmarked")
-        one = [read_as(f"The catch is '{name}' alone", "unmarked", name) for name in counts[:6]]
+        one = [read_as(f"The catch is '{name}' alone", "unmarked", name) for name in counts[:_MOST_OFFERED]]
         groups = _as_groups(f"{listed(map(repr, counts))} are groups that share the trap", counts)
         self.ask("catch_unclear", "No column is called 'unmarked'.", None, groups, *one)
 

@@ -7,7 +7,7 @@ from recapture.errors import InputError, unknown
 from recapture.season.data.labels import rejoined
 from recapture.season.table.names import units_in_a_day
 from recapture.season.table.vocabulary import speaks_of
-from recapture.tables.content import NO, YES, folded
+from recapture.tables.content import NO, YES, folded, shares_in
 from recapture.tables.sheet import Sheet
 
 BLANK = "(blank)"
@@ -23,12 +23,20 @@ def yes_or_no(sheet: Sheet, name: str) -> Floats | None:
     return np.array([np.nan if text is None else float(words[text] in YES) for text in texts])
 
 
+def fractions(sheet: Sheet, name: str) -> Floats | None:
+    """Cells such as '5/7' as shares; None if the column holds anything else."""
+    labels = sheet.labels(name)
+    shares = shares_in(filter(None, labels.values))
+    return labels.map(lambda text: shares.get(text or "", np.nan), float) if shares else None
+
+
 def amounts(sheet: Sheet, name: str) -> Floats | None:
     """A column as numbers, with yes and no as 1 and 0; None if it holds anything else."""
     try:
         return sheet.hours(name) if units_in_a_day(name) == 24 else sheet.numbers(name)
     except InputError:
-        return yes_or_no(sheet, name)
+        shares = fractions(sheet, name)
+        return yes_or_no(sheet, name) if shares is None else shares
 
 
 def gear_amounts(sheet: Sheet, name: str) -> Floats | None:

@@ -9,11 +9,11 @@ from recapture.errors import InputError
 from recapture.grammar import plural
 from recapture.notices import Remedy, caution
 from recapture.season.table.asking import ignore, question, read_as
-from recapture.season.table.cells import gear_amounts, rows_with, yes_or_no
+from recapture.season.table.cells import fractions, gear_amounts, rows_with, yes_or_no
 from recapture.season.table.columns import Columns
 from recapture.season.table.names import units_in_a_day
 from recapture.season.table.timeline import Timeline
-from recapture.tables.content import is_percent
+from recapture.tables.content import are_parts_of_time, is_percent
 from recapture.tables.questions import Unanswered
 
 _MOST_GEAR = 100
@@ -56,13 +56,10 @@ class Fishing:
                 text, self.sheet.source, int(self.sheet.rows[row]), column, remedies, "bad_effort"
             )
 
-    def _read(self, role: str, convert: Callable[[Floats, str], Floats]) -> Floats:
+    def _read(self, role: str, convert: Callable[[str], Floats]) -> Floats:
         if not (name := self.columns.roles.get(role)):
             return np.full(len(self.sheet), np.nan)
-        values = gear_amounts(self.sheet, name) if role == "gear" else yes_or_no(self.sheet, name)
-        if values is None and role == "effort" and units_in_a_day(self.columns.effort_as or name) == 24:
-            values = self.sheet.hours(name)
-        values = convert(self.sheet.numbers(name) if values is None else values, name)
+        values = convert(name)
         caught = self.columns.caught
         self._refuse(
             (values == 0) & (caught > 0),
@@ -71,7 +68,9 @@ class Fishing:
         )
         return values
 
-    def _as_gear(self, values: Floats, name: str) -> Floats:
+    def _as_gear(self, name: str) -> Floats:
+        amounts = gear_amounts(self.sheet, name)
+        values = self.sheet.numbers(name) if amounts is None else amounts
         self._refuse(
             (values < 0) | (values > _MOST_GEAR),
             name,
@@ -83,9 +82,15 @@ class Fishing:
         )
         return values
 
-    def _as_share(self, values: Floats, name: str) -> Floats:
+    def _as_share(self, name: str) -> Floats:
         form = self.columns.effort_as or ""
+        if (shares := fractions(self.sheet, name)) is not None and are_parts_of_time(self.sheet.text(name)):
+            return 1 - shares if form.endswith("missed") else shares
         in_a_day = units_in_a_day(form or name)
+        if (flags := yes_or_no(self.sheet, name)) is not None:
+            values = flags
+        else:
+            values = self.sheet.hours(name) if in_a_day == 24 else self.sheet.numbers(name)
         not_effort = ignore(name, "If this is not effort, leave it out")
         days = self._days(values / (in_a_day or 1))
         if not in_a_day and (values > 1).any():

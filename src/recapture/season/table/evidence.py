@@ -7,6 +7,7 @@ from recapture.arrays import Floats, Mask
 _NEARLY_NONE = 0.05  # of what was expected
 _TELLING_CATCH = 15  # Fish come in bursts, so it takes more than Poisson's odds would.
 _CHANCE = 0.002  # of so many empty visits, at the rate of the others
+STEADY_CATCH = 5  # fish a visit, at which several empty visits are no chance
 TELLING_RECAPTURES = 8
 
 

@@ -14,7 +14,7 @@ from recapture.season.table.matrix import recovery_columns
 from recapture.season.table.names import is_known
 from recapture.season.table.reading import seasons_in, with_other_kind
 from recapture.season.table.seasons import rows_by_season
-from recapture.season.table.stratum_labels import read_labels
+from recapture.season.table.stratum_labels import read_labels, with_whole_dates
 from recapture.tables.grid import Source
 from recapture.tables.sheet import Sheet, read_sheet
 from recapture.tables.sources import read_grid
@@ -79,6 +79,8 @@ def _groups_in(sheet: Sheet) -> tuple[str, ...]:
 
 
 def _roles(sheet: Sheet, options: ReadOptions) -> dict[str, str]:
+    with suppress(InputError):
+        sheet = with_whole_dates(sheet)
     columns = NamedColumns(sheet, options, _groups_in(sheet), options.trial_log is not None)
     if not columns.problem and (stratum := columns.roles.get("stratum")):
         with suppress(InputError):

@@ -5,11 +5,11 @@ import numpy as np
 from recapture.arrays import Floats
 from recapture.notices import Remedy, caution, remedy
 from recapture.season.table.asking import ignore, read_as
-from recapture.season.table.cells import amounts, codes, gear_amounts
+from recapture.season.table.cells import amounts, codes, fractions, gear_amounts
 from recapture.season.table.columns import Columns
 from recapture.season.table.names import units_in_a_day
 from recapture.season.table.vocabulary import FISHING, GEAR, speaks_of
-from recapture.tables.content import is_percent, is_surroundings
+from recapture.tables.content import are_parts_of_time, is_percent, is_surroundings
 
 _EFFORT = rf"{FISHING}|trapping|trapped|sampling|uptime|up time|run ?time|soak|coverage|in service"
 _SURELY_EFFORT = r"effort|fished|uptime|soak"
@@ -96,6 +96,12 @@ def _readings(columns: Columns, name: str, values: Floats) -> list[Remedy]:
     unit = units_in_a_day(name)
     if not len(seen):
         return []
+    as_share = [read_as("It is the share that was fished", "effort", name)]
+    if fractions(columns.sheet, name) is not None:
+        is_time = unit or speaks_of(_EFFORT, name) or are_parts_of_time(columns.sheet.text(name))
+        if speaks_of(_MISSED, name):
+            as_share.insert(0, read_as("It is the share that was missed", "days_missed", name))
+        return as_share if is_time and seen.min() < 1 else []
     if speaks_of(_MISSED, name):
         is_time = unit or speaks_of("downtime|time", name)
         if not (is_time and seen.any()):
@@ -108,7 +114,6 @@ def _readings(columns: Columns, name: str, values: Floats) -> list[Remedy]:
         return []
     most = float(seen.max())
     mostly_full = np.mean(seen >= 0.97 * most) >= 0.25 and seen.min() < 0.9 * most
-    as_share = [read_as("It is the share that was fished", "effort", name)]
     if unit:
         return _as_time(name, "fished", unit, seen) if speaks_of(_EFFORT, name) or np.ptp(seen) else []
     if most <= 1:

@@ -19,7 +19,10 @@ _PERHAPS_UNASSIGNED = (
 )
 _LOST = r"loss|losses|lost|shed|escaped?|escapes"
 _MORE_CATCH = r"unmarked|(day|night|am|pm|morning|evening) catch|^(trap|rst) ?\d( catch)?$"
-_DERIVED = r"total|cum\w*|est\w*|expan\w*|passage|abundance|mean|avg|length|fl|mm|weight|days|hours|id|site"
+_DERIVED = (
+    r"total|cum\w*|est\w*|expan\w*|passage|abundance|mean|avg|length|fl|mm|weight|days|hours|id|site"
+    r"|per|cpue|(?<!not )measured|weighed|sampled"
+)
 _RETURNS = (
     r"recaps?|recaptures?|recaptured|recovered|recoveries|returns|returned|(next|following) (week|day|period)"
 )

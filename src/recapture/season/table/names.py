@@ -22,7 +22,7 @@ FIRST_DAYS = (
     *("startdate", "weekstart", "weekstarting", "weekbeginning", "weekof", "start", "from", "begin"),
     *("begindate", "firstday", "firstdate", "datestart", "datefrom", "periodstart", "stratumstart"),
 )
-_DATES = (
+DATES = (
     "date",
     "dates",
     *FIRST_DAYS[:5],
@@ -45,7 +45,7 @@ ENDS = (
     "periodend",
     "stratumend",
 )
-STRATA = ("stratum", "strata", *WEEKS, *_DATES, *DAYS, "time", "period", "month", *LAST_DAYS)
+STRATA = ("stratum", "strata", *WEEKS, *DATES, *DAYS, "time", "period", "month", *LAST_DAYS)
 RELEASED = ("released", "numberreleased", "marksreleased", "markedreleased", "fishreleased", "totalreleased")
 _FISHED = ("fished", "fishing", "sampled", "trapped", "operated", "operating")
 # The units of effort as a length of time, each with how many of them make a day.
@@ -128,6 +128,8 @@ def units_in_a_day(name: str) -> int | None:
 def clip_key(name: str) -> str | None:
     """'Clipped age0' is `clipped_age0`, and BTSPAS's 'u2.N' is `unclipped`."""
     if not (found := _CLIP.fullmatch(name.casefold())):
+        return None
+    if re.search("releas|recap", found[2] or ""):  # These fish were clipped for a trial.
         return None
     suffix = re.sub(r"[\W_]+", "", found[2] or "")
     return ("unclipped" if found[1] else "clipped") + (f"_{suffix}" if suffix else "")

@@ -28,7 +28,7 @@ from recapture.season.table.names import is_known
 from recapture.season.table.ranges import with_ranges_split
 from recapture.season.table.seasons import SeasonKey, SeasonRows, rows_by_season
 from recapture.season.table.strata import place
-from recapture.season.table.stratum_labels import read_labels, row_numbers
+from recapture.season.table.stratum_labels import read_labels, row_numbers, with_whole_dates
 from recapture.season.table.timeline import Placing, Timeline, over_limit
 from recapture.season.table.trial_log import with_trial_log
 from recapture.tables.blocks import stacked
@@ -96,7 +96,7 @@ def seasons_in(sheet: Sheet, options: ReadOptions, log: Source | None = None) ->
     if problem := over_limit(0, len(sheet)):
         raise InputError(problem, sheet.source, kind="over_limit")
     sheet = as_lag_table(stacked(sheet), options.recovery_shift, options.stratum_days)
-    sheet = with_ranges_split(sheet)
+    sheet = with_whole_dates(with_ranges_split(sheet))
     record = record_in(sheet)
     columns, rows = _columns_in(sheet, options, record, trial_log is not None)
     timeline, fishing = _in_time(columns, rows)

@@ -5,9 +5,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import date
 
+from recapture.errors import InputError
+from recapture.notices import remedy
 from recapture.season.data.axis import Stratum
+from recapture.season.table.names import DATES, ENDS, FIRST_DAYS, STRATA
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import LABEL, Cell, as_text, date_readings, is_missing, key_of, number_readings
+from recapture.tables.years import lacks_years, title_with_year, with_years
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)[-/](0[1-9]|1[0-2])")
@@ -33,6 +37,29 @@ def _plain(cell: Cell, are_months: bool) -> Cell:
     if are_months and (found := _MONTH_AND_SHORT_YEAR.fullmatch(cell)) and (month := month_number(found[1])):
         return date_readings(f"1/{month}/{found[2]}")["dmy"]
     return str(month_number(cell) or LABEL.sub("", cell))
+
+
+def with_whole_dates(sheet: Sheet) -> Sheet:
+    """Where only dates with no year name the strata, the year is that of a column, a title or the file."""
+    dated = [name for name in sheet.columns if key_of(name) in (*DATES, *FIRST_DAYS, *ENDS)]
+    yearless = [name for name in dated if lacks_years(sheet, name)]
+    stated = [sheet.matches(yours) for ours, yours in sheet.options.column if key_of(ours) == "stratum"]
+    strata = (
+        stated[0] if stated else [name for name in sheet.columns if key_of(name) in (*STRATA, *FIRST_DAYS)]
+    )
+    if not strata or not set(strata) <= set(yearless):
+        return sheet
+    years = sheet.matches("year") or sheet.matches("season")
+    seasons = sheet.text(years[0]) if years else [title_with_year(sheet)] * len(sheet)
+    try:
+        for name in yearless:
+            sheet = with_years(sheet, name, seasons)
+    except InputError as error:
+        if error.notice.kind != "no_year":
+            raise
+        advice = remedy("Put the year in the file's name or in a column 'year', as 2024 or 2023-24")
+        raise InputError(error.problem, error.source, error.row, error.column, [advice], "no_year") from None
+    return sheet
 
 
 def read_labels(sheet: Sheet, name: str) -> list[Stratum]:
