@@ -380,6 +380,7 @@ def test_chores_and_small_talk_get_no_question():
     visits = daily(
         Trap_cleaned=np.where(FISH % 2, "Y", "N"),
         Last_cleaned=EVE,
+        Date_installed=EVE[0],
         Notes=np.where(FISH % 3, "river dropping", "rain stopped at 9"),
     )
     assert_true_table(import_logs(**logs(visits=visits)))
@@ -392,3 +393,15 @@ def test_a_rare_stop_that_may_not_be_the_traps_is_asked_about(asked):
     visits = daily(Notes=np.where(DAYS.day_of_year == 100, "warden stopped by", ""))
     (question,) = asked(import_logs, **logs(visits=visits))
     assert question.kind == "visit_code"
+
+
+def test_sheets_of_other_names_can_be_read_as_one(workbook, answered):
+    given = workbook({"Upper crew": daily(Count=FISH)[:30], "Flood crew": daily(Count=FISH)[30:]})
+    with pytest.raises(InputError) as stop:
+        import_logs(**given)
+    assert_true_table(import_logs(**answered(given, stop.value.notice.remedies[-1])))
+
+
+def test_a_sheet_of_temperatures_is_no_catch(workbook):
+    temperatures = DataFrame({"Date": DAYS - pd.Timedelta(days=200), "Temp": 4.5})
+    assert_true_table(import_logs(**workbook({"Catch": daily(Count=FISH), "Logger": temperatures})))

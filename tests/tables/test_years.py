@@ -67,6 +67,6 @@ def test_an_import_asks_for_the_year():
 
 
 def test_days_of_the_year_under_a_season_are_not_put_in_one_year():
-    catch = pd.DataFrame({"Year": 2024, "Julian day": WINTER.dayofyear, "Count": 5})
+    catch = pd.DataFrame({"Year": 2024, "Julian day": WINTER.day_of_year, "Count": 5})
     with pytest.raises(InputError, match="December to January"):
         import_logs(catch, visits_from_catch=True, nights="all")

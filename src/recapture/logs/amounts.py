@@ -22,7 +22,7 @@ from recapture.tables.content import (
     shares_in,
     words_of,
 )
-from recapture.tables.values import number_readings
+from recapture.tables.values import HOURS_AND_MINUTES, number_readings
 
 _AMOUNTS = {
     "hours": "Take it as the hours fished",
@@ -78,7 +78,7 @@ def _is_share(shape: str, values: Floats) -> bool:
 
 def _plain_amount(name: str, shape: str, values: Floats) -> str | None:
     """The amount that the name and the values leave in no doubt."""
-    unit = unit_in(name) or ("hours" if shape == "times" else None)
+    unit = unit_in(name)
     is_of_fishing = speaks_of(FISHING, name)
     if unit and (is_of_fishing or speaks_of("soak|trap|trapping|sampling|set|run|duration|downtime", name)):
         return unit
@@ -210,7 +210,10 @@ def read_amount(operation: Operation, name: str) -> bool:
     in_use = values[log.used & ~np.isnan(values)]
     if not len(in_use):
         return True
-    plain = _plain_amount(name, shape, in_use)
+    has_unit = all(map(HOURS_AND_MINUTES.fullmatch, filter(None, log.tally(name))))
+    plain = (
+        "hours" if has_unit and words.is_one_of("effort|fished", name) else _plain_amount(name, shape, in_use)
+    )
     likely = _likely_amounts(name, shape, in_use)
     shown = listed([f"{value:g}" for value in dict.fromkeys(in_use)], 5)
     key, place = key_for(log.name, name), log.place(column=name)

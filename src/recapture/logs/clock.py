@@ -63,6 +63,8 @@ def _holds_times(log: Log, name: str) -> bool:
 
 
 def _comes_before(log: Log, name: str) -> bool:
+    if 2 * log.variety(name) < len(np.unique(log.days())):  # The day the trap was put in, on every row.
+        return False
     trial = log.view(log.name)
     trial.roles["set_date"] = name
     ahead = (log.moments("date") - trial.moments("set_date"))[log.used] / np.timedelta64(1, "D")

@@ -71,7 +71,7 @@ def fish_of(log: Log, role: str = "count") -> Floats:
         others += sums_of(log.name, role, [n for n in names if role == "count" or not speaks_of(DEAD, n)])
         if not any(speaks_of("count|catch|caught", name) for name in names):
             others.append(remedy("Count each row as one fish", column=f"{log.name}.{role}=none"))
-        problem = "No column is known to give the number of fish."
+        problem = f"No column is known to give the number of fish{' released' if role == 'marked' else ''}."
         log.inquiry.ask("missing_column", key_for(log.name, role), problem, log.place(), {}, others=others)
         if names:
             # Go on as if the first were named and the rest ruled out, to find the other questions.

@@ -5,10 +5,12 @@ from datetime import date
 
 import numpy as np
 
+from recapture.errors import InputError
+from recapture.grammar import listed
 from recapture.logs.columns import is_known, shape_in
 from recapture.logs.inquiry import Inquiry, key_for
 from recapture.notices import Place, remedy
-from recapture.tables.content import words_of
+from recapture.tables.content import is_surroundings, words_of
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import date_readings, key_of
 
@@ -33,7 +35,8 @@ def continued(first: Sheet, tables: list[Sheet]) -> list[Sheet]:
 def ask_about_others(log: str, read: list[Sheet], tables: list[Sheet], inquiry: Inquiry) -> None:
     """A sheet whose dates the log lacks may be more of it, though its name or its columns differ."""
     for table in tables:
-        if (log == "catch" or _are_alike(read[0], table)) and _has_other_dates(table, read):
+        may_be_catch = log == "catch" and sum(not is_surroundings(name) for name in table.columns) > 1
+        if (may_be_catch or _are_alike(read[0], table)) and _has_other_dates(table, read):
             every = "|".join(str(sheet.grid.sheet) for sheet in [*read, table])
             inquiry.ask(
                 "choose_sheet",
@@ -43,6 +46,16 @@ def ask_about_others(log: str, read: list[Sheet], tables: list[Sheet], inquiry: 
                 {"aside": "Leave it out"},
                 others=[remedy("Read it too", sheet=f"{log}={every}")],
             )
+
+
+def which_sheet(log: str, tables: list[Sheet], error: InputError) -> InputError:
+    """The error of a workbook with several tables, and an answer for each way to read them."""
+    answers = [remedy(f"Read '{table.grid.sheet}'", sheet=f"{log}={table.grid.sheet}") for table in tables]
+    if len(alike := [str(table.grid.sheet) for table in tables if _are_alike(tables[0], table)]) > 1:
+        answers.append(
+            remedy(f"Read {listed(map(repr, alike), None)} as one log", sheet=f"{log}={'|'.join(alike)}")
+        )
+    return InputError(error.notice.problem, error.source, remedies=answers, kind=error.notice.kind)
 
 
 def one_log_among(tables: list[Sheet], log: str) -> list[Sheet]:

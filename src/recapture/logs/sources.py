@@ -10,7 +10,7 @@ from recapture.errors import InputError
 from recapture.grammar import listed, plural
 from recapture.logs.columns import is_known, named_by_user
 from recapture.logs.inquiry import Inquiry
-from recapture.logs.sheets import ask_about_others, continued, one_log_among
+from recapture.logs.sheets import ask_about_others, continued, one_log_among, which_sheet
 from recapture.notices import Remedy, Setting
 from recapture.options.importing import ImportOptions
 from recapture.options.reading import SheetOptions
@@ -143,8 +143,10 @@ def _sheets_of(log: str, source: Source, options: ImportOptions, inquiry: Inquir
     try:
         whole = continued(_read(log, source, own[0] if len(own) == 1 else None, options), tables)
     except InputError as error:
-        if error.notice.kind != "choose_sheet" or not (whole := one_log_among(tables, log)):
+        if error.notice.kind != "choose_sheet" or not tables:
             raise
+        if not (whole := one_log_among(tables, log)):
+            raise which_sheet(log, tables, error) from None
     ask_about_others(log, whole, tables, inquiry)
     return whole
 

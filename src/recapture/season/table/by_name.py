@@ -243,13 +243,16 @@ class NamedColumns(Columns):
         found = {"marked": "marked" in self.roles, "recaptured": has_returns, "unmarked": has_catch}
         roles = [role for role, is_found in found.items() if not is_found]
         counts = self.unused_counts(lambda key: key not in (*CATCHES, *STRATA))
+        lack = self.sheet.lacks(roles[0])
         if not len(roles) <= len(counts) <= _MOST_OFFERED:
-            return self.sheet.lacks(roles[0])
+            return lack
         if has_catch and not self.catch:
             self._ask_for_catch()
         for role in roles:
             answers = [read_as(f"The {role} fish are in '{name}'", role, name) for name in counts]
-            self.ask("missing_column", f"No column is called '{role}'.", None, *answers)
+            self.ask(
+                "missing_column", f"No column is called '{role}'.", None, *answers, *lack.notice.remedies
+            )
         return Unanswered(self.questions)
 
     def _ask_about_released(self) -> None:
@@ -286,9 +289,10 @@ class NamedColumns(Columns):
             self.catch = {"unmarked": name}  # Either way, the other columns can be judged against it.
             return
         counts = self.unused_counts(lambda key: True)
-        if len(counts) + ("unassigned" in self.roles) < 2:
-            raise self.sheet.lacks("unmarked")
         one = [read_as(f"The catch is '{name}' alone", "unmarked", name) for name in counts[:_MOST_OFFERED]]
+        if len(counts) + ("unassigned" in self.roles) < 2:
+            lack = self.sheet.lacks("unmarked").notice
+            raise self.sheet.error(lack.problem, remedies=[*one, *lack.remedies], kind=lack.kind)
         groups = _as_groups(f"{listed(map(repr, counts))} are groups that share the trap", counts)
         self.ask("catch_unclear", "No column is called 'unmarked'.", None, groups, *one)
 
