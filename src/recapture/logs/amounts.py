@@ -13,8 +13,16 @@ from recapture.logs.log import Log
 from recapture.logs.operation import FEW_VALUES, Operation
 from recapture.logs.vocabulary import visit_meaning
 from recapture.season.table.vocabulary import FISHING, GEAR, speaks_of
-from recapture.tables.content import NO, YES, is_percent, is_surroundings, words_of
-from recapture.tables.values import number_readings
+from recapture.tables.content import (
+    NO,
+    YES,
+    are_parts_of_time,
+    is_percent,
+    is_surroundings,
+    shares_in,
+    words_of,
+)
+from recapture.tables.values import HOURS_AND_MINUTES, number_readings
 
 _AMOUNTS = {
     "hours": "Take it as the hours fished",
@@ -153,6 +161,35 @@ def read_traps(operation: Operation, names: list[str]) -> bool:
     return True
 
 
+def read_fractions(operation: Operation, name: str) -> bool:
+    """Read cells such as '12/24' or '5 of 7'. False if they are not of time."""
+    log = operation.log
+    codes = log.codes(name)
+    shares = shares_in(filter(None, codes.categories))
+    if not shares or name in operation.settled or speaks_of(GEAR, name):
+        return False
+    if not (unit_in(name) or speaks_of(FISHING, name) or are_parts_of_time(codes)):
+        return False
+    values = np.array([shares.get(code, np.nan) for code in codes])
+    if (rows := log.used & (values < 1)).any():
+        choice = log.inquiry.ask(
+            "effort_column",
+            key_for(log.name, name),
+            f"It holds '{codes[int(rows.argmax())]}', which could say how much the trap fished.",
+            log.place(rows, name),
+            {
+                "time": _AMOUNTS["time"],
+                "lost": "Take it as the share that was not",
+                "ignore": _AMOUNTS["ignore"],
+            },
+            fish=operation.fish[rows].sum(),
+        )
+        if choice != "ignore":
+            operation.share *= np.nan_to_num(values if choice == "time" else 1 - values, nan=1)
+            log.rely_on(name)
+    return True
+
+
 def read_amount(operation: Operation, name: str) -> bool:
     log = operation.log
     shape = log.shape(name)
@@ -173,7 +210,10 @@ def read_amount(operation: Operation, name: str) -> bool:
     in_use = values[log.used & ~np.isnan(values)]
     if not len(in_use):
         return True
-    plain = _plain_amount(name, shape, in_use)
+    has_unit = all(map(HOURS_AND_MINUTES.fullmatch, filter(None, log.tally(name))))
+    plain = (
+        "hours" if has_unit and words.is_one_of("effort|fished", name) else _plain_amount(name, shape, in_use)
+    )
     likely = _likely_amounts(name, shape, in_use)
     shown = listed([f"{value:g}" for value in dict.fromkeys(in_use)], 5)
     key, place = key_for(log.name, name), log.place(column=name)
