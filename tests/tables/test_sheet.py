@@ -218,3 +218,8 @@ def test_a_long_column_of_ids_is_read_whole(tmp_path, last):
     column = read_sheet(tmp_path / "ids.csv").column("id")
     assert list(column) == [each.strip() or None for each in ids]
     assert len(column.values) == len(set(ids))
+
+
+def test_a_long_column_of_numbers_under_a_number_keeps_its_spelling(tmp_path):
+    (tmp_path / "wide.csv").write_text("tag,1\n" + "a,01\nb,1\n" * 10_000, "utf-8")
+    assert read_sheet(tmp_path / "wide.csv").text("1")[:2] == ["01", "1"]

@@ -53,10 +53,8 @@ def grid_of_text(content: bytes, source: str) -> CellGrid:
     columns = []
     for place in range(width):
         cells = frame.iloc[:, place]
-        if cells.dtype.kind != "S":
-            columns.append(_column(cells))
-        else:
-            columns.append(_ids(cells.to_numpy()) or _column(parse(None, object, [place]).iloc[:, 0]))
+        column = _ids(cells.to_numpy()) if cells.dtype.kind == "S" else _texts(cells)
+        columns.append(column or _column(parse(None, object, [place]).iloc[:, 0]))
     return CellGrid(source, columns, lengths, "text", separator)
 
 
@@ -122,6 +120,11 @@ def _ids(cells: NDArray[np.bytes_]) -> Column[Cell] | None:
     if (hashes[1:] == hashes[:-1]).any():
         return _column(pd.Series(texts, dtype=object))
     return _tidied(texts, np.arange(len(texts), dtype=np.int32))
+
+
+def _texts(series: "pd.Series[str]") -> Column[Cell] | None:
+    """None if pandas turned its categories into numbers, which loses their spelling."""
+    return _column(series) if isinstance(series.iloc[0], str) else None
 
 
 def _column(series: "pd.Series[str]") -> Column[Cell]:
