@@ -43,7 +43,7 @@ waiting ~ dnorm(0, 1 / 2.25)
 survival_drift ~ dexp(-log(0.05))
 capture_drift ~ dexp(-log(0.05) / 1.5)
 arrival_curve ~ dexp(-log(0.05) / 3)
-arrival_noise ~ dexp(-log(0.05))
+arrival_noise ~ dexp(-log(0.05)) T(0.05,)
 for (k in 3:K) { coefficient[k] ~ dnorm(2 * coefficient[k - 1] - coefficient[k - 2], pow(arrival_curve, -2)) }
 e_phi[1] ~ dnorm(0, pow(survival_drift, -2))
 for (t in 2:(T - 1)) { e_phi[t] ~ dnorm(0.6 * e_phi[t - 1], pow(0.8 * survival_drift, -2)) }

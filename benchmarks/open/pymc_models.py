@@ -73,7 +73,8 @@ def american(data):
     pm.Potential("start", pm.logp(pm.Normal.dist(3, 5), coefficients[:2]).sum())
     pm.Potential("bends", pm.logp(pm.Normal.dist(0, bend), pt.diff(coefficients, 2)).sum())
     curve = pt.dot(data["basis"], coefficients) + pm.Normal("waiting", 0, 1.5) * (np.arange(visits) == 0)
-    log_run = curve + pm.Exponential("arrival_noise", RATE) * pm.Normal("noise", shape=visits)
+    noise_sd = pm.Deterministic("arrival_noise", 0.05 + pm.Exponential("above_floor", RATE))
+    log_run = curve + noise_sd * pm.Normal("noise", shape=visits)
     usual = int(data["commonest"])
     share = pm.Normal("share", -0.5, 2, shape=classes) * (np.arange(classes) != usual)
     slope = (

@@ -19,7 +19,8 @@ CURVE_PIECES = 8
 class ArrivalPriors(Part):
     arrival_level: Normal = prior(Normal(3, 5), "log arrivals in an interval, before any is known")
     arrival_curve: SdPrior = prior(Exponential(3), "the sd of the bends in log arrivals")
-    arrival_noise: SdPrior = prior(Exponential(1), "the sd of log arrivals about their curve")
+    # No run is smoother than this floor, and chains stick where the sd is next to nothing.
+    arrival_noise: SdPrior = prior(Exponential(1, 0.05), "the sd of log arrivals about their curve")
     first_visit: Normal = prior(Normal(0, 1.5), "the log of those waiting at the first visit, over the curve")
     class_share: Normal = prior(Normal(-0.5, 2), "the log of a class's arrivals, over the commonest's")
     class_timing: Normal = prior(
