@@ -56,6 +56,7 @@ def from_draws(season, draws):
 
 
 @pytest.mark.parametrize("model", ["pooled", "hierarchical", "btspas"])
+@pytest.mark.study
 def test_agrees_with_values_from_jags_draws(need, trinity, trinity_fit, model):
     need(shutil.which("jags"), "JAGS")
     season = Season(trinity, drop_marks=[41], jump_after=[22, 39] * (model == "btspas"))

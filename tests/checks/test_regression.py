@@ -33,6 +33,7 @@ def assert_same_posterior(ours, theirs):
 
 
 @pytest.mark.parametrize("options", [{"knots": 20}, {"knots": 8, "degree": 2, "smoothness": 30}])
+@pytest.mark.study
 def test_agrees_with_jags(need, growth, options):
     need(shutil.which("jags"), "JAGS")
     theirs = jags_models.regression(growth.day, growth.length, **options, draws=3000)

@@ -130,6 +130,7 @@ def test_many_outliers_make_one_warning_and_an_example(trinity_fit):
     assert "varies more than the pooled model allows" in many and "stratum 41 is the worst" in worst
 
 
+@pytest.mark.study
 def test_clean_seasons_are_rarely_flagged():
     seasons = (recapture.simulate(recapture.Scenario(strata=15), seed).season for seed in range(60))
     fits = (recapture.fit(season, "hierarchical", seed=1, **QUICK) for season in seasons)

@@ -191,6 +191,7 @@ def test_one_travelling_mark_does_not_turn_off_the_allowance_for_effort():
     assert any("out for all or part of 2." in warning for warning in moved.warnings)
 
 
+@pytest.mark.study
 def test_pooled_intervals_cover_when_travelling_marks_meet_uneven_effort():
     random, effort, covered = np.random.default_rng(1), np.array([1, 1, 0.15, 0.15, 0.15, 1, 1, 1]), 0
     marked = np.array([500] * 7 + [0])

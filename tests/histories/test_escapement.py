@@ -66,6 +66,7 @@ def test_the_chase_rivers_groups_hold_their_maximum_likelihood(shared):
         assert abs(fit[name].median - value) < fit[name].sd
 
 
+@pytest.mark.study
 def test_the_default_survival_agrees_with_jags(shared, need):
     need(shutil.which("jags"), "JAGS")
     theirs = peers.by_jags("lemhi", problems.lemhi(), 5000)
@@ -73,6 +74,7 @@ def test_the_default_survival_agrees_with_jags(shared, need):
     assert abs(peers.gaps(ours, theirs)).max() < 4.5
 
 
+@pytest.mark.study
 def test_a_short_calibration_passes_and_its_control_fails():
     assert uniformity(calibration.ranks("escapement", 25)).min() > 0.01
     assert uniformity(calibration.ranks("control", 25)).min() < 0.01
@@ -233,6 +235,7 @@ def test_the_command_saves_and_its_report_repeats_it(command, tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("ageing", [{"decay": 0.5}, {"fading": 0.3, "chopped": 1}])
+@pytest.mark.study
 def test_the_default_holds_the_truth_where_carcasses_age(ageing):
     survey = Spawning(fish=60_000, persistence=0.7, tagged=0.5, only_fresh=True, **ageing).survey(1)
     fit = quick(survey, covariates=None, draws=150, burn_in=150)
