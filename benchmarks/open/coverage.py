@@ -67,10 +67,8 @@ def smolt_rows(smolts, seed):
 
 def study(name, surveys):
     rows_of, river = (carcass_rows, CARCASSES[name]) if name in CARCASSES else (smolt_rows, SMOLTS[name])
-    rows, first = (
-        [],
-        1000 * (list(CARCASSES).index(name) if name in CARCASSES else 8 + list(SMOLTS).index(name)),
-    )
+    place = list(CARCASSES).index(name) if name in CARCASSES else 8 + list(SMOLTS).index(name)
+    rows, first = [], 1000 * place
     for seed in range(first, first + surveys):
         try:
             rows += rows_of(river, seed)

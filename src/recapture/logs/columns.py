@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from recapture.errors import unknown
 from recapture.grammar import listed
@@ -40,6 +41,11 @@ def _as_given(log: str, options: ImportOptions) -> dict[str, list[str]]:
 def added_by_user(log: str, options: ImportOptions) -> dict[str, list[str]]:
     """The columns that are added to the one named for a role."""
     return {role: names[1:] for role, names in _as_given(log, options).items()}
+
+
+def uses_of(log: str, role: str, names: Iterable[str]) -> list[Remedy]:
+    """Answers that each give the role to one of these columns."""
+    return [remedy(f"Use '{name}'", column=f"{log}.{role}={name}") for name in names]
 
 
 def sums_of(log: str, role: str, names: list[str]) -> list[Remedy]:
@@ -104,8 +110,7 @@ def _choose(log: str, sheet: Sheet, role: str, names: list[str], inquiry: Inquir
             f"{listed(map(repr, names))} could each be the {role.replace('_', ' ')}.",
             Place(sheet.source),
             {},
-            others=[remedy(f"Use '{name}'", column=f"{log}.{role}={name}") for name in names]
-            + (sums_of(log, role, names) if role in COUNTS else []),
+            others=uses_of(log, role, names) + (sums_of(log, role, names) if role in COUNTS else []),
         )
     return names[0]
 

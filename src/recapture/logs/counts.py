@@ -9,7 +9,7 @@ from recapture.arrays import Floats
 from recapture.grammar import listed
 from recapture.logs import vocabulary as words
 from recapture.logs.amounts import numbers_in, one_for_each_trap, unit_in
-from recapture.logs.columns import could_be_counts, sums_of
+from recapture.logs.columns import could_be_counts, sums_of, uses_of
 from recapture.logs.conditions import holds_counts
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
@@ -67,7 +67,7 @@ def fish_of(log: Log, role: str = "count") -> Floats:
             names = [name for name in names if not speaks_of(words.MARKS, name) and not unit_in(name)]
             if len(main := [name for name in names if not speaks_of(_ALWAYS_ASKED, name)]) == 1:
                 names = main
-        others = [remedy(f"Use '{name}'", column=f"{log.name}.{role}={name}") for name in names]
+        others = uses_of(log.name, role, names)
         others += sums_of(log.name, role, [n for n in names if role == "count" or not speaks_of(DEAD, n)])
         if not any(speaks_of("count|catch|caught", name) for name in names):
             others.append(remedy("Count each row as one fish", column=f"{log.name}.{role}=none"))
@@ -284,10 +284,17 @@ def _ask_to_add(log: Log, name: str, choices: dict[str, str]) -> None:
     if len(choices) == 1:
         log.heeded.discard(name)
         return
-    problem = f"These fish may or may not be among those in '{log.roles.get('count', 'the rows')}'."
-    place = log.place(column=name)
     if "add" in choices and not ((numbers > 0) & (numbers < log.fish)).any():
         choices["instead"] = "Take them as the whole catch, in its place"
+    ask_if_among(log, name, log.roles.get("count", "the rows"), choices)
+
+
+def ask_if_among(log: Log, name: str, among: str, choices: dict[str, str]) -> None:
+    """Whether a column's fish are added to each row's, taken from them, or stand in their place."""
+    assert log.fish is not None
+    numbers = np.nan_to_num(log.counts(name))
+    problem = f"These fish may or may not be among those in '{among}'."
+    key, place = key_for(log.name, name), log.place(column=name)
     choice = log.inquiry.ask("further_fish", key, problem, place, choices, fish=numbers[log.used].sum())
     if choice != "ignore":
         counted = np.nan_to_num(log.fish)

@@ -59,9 +59,8 @@ class Deployments:
         nightly = visit.days / (visit.day - emptied).days
         for day in [*sorted(checks), visit.day]:
             nights = (day - emptied).days
-            if (
-                nights > LONGEST_SET
-            ):  # No catch waits so long. These are empty visits, which may be asked about.
+            # No catch waits so long. These are empty visits, which may be asked about.
+            if nights > LONGEST_SET:
                 for back in range(1, nights):
                     self.hauls.add(replace(visit, day=day - timedelta(back), length=1, days=nightly))
                 nights = 1

@@ -12,7 +12,15 @@ from recapture.tables.blocks import stacked
 from recapture.tables.questions import Question, Unanswered
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import Cell, date_readings, key_of
-from recapture.tables.years import lacks_years, start_before_new_year, title_with_year, with_years, years_in
+from recapture.tables.years import (
+    NO_YEAR,
+    WHICH_WINTER,
+    lacks_years,
+    seasons_of_rows,
+    start_before_new_year,
+    with_years,
+    years_in,
+)
 
 _DAY_OF_YEAR = r"(julian|ordinal)(day|date)?|jday|jdate|doy|yday|dayof(the)?year"
 _YEARS_OFFERED = 4
@@ -38,10 +46,7 @@ def _has_dates(sheet: Sheet) -> bool:
 
 
 def _with_years(sheet: Sheet, name: str, inquiry: Inquiry) -> Sheet:
-    if columns := sheet.matches("year") or sheet.matches("season"):
-        seasons = sheet.text(columns[0])
-    else:
-        seasons = [title_with_year(sheet)] * len(sheet)
+    seasons = seasons_of_rows(sheet)
     stated = inquiry.stated("year") or ""
     own = years_in(seasons[0] or "")
     # The answer is for every log, but one may name another season of its own.
@@ -50,7 +55,7 @@ def _with_years(sheet: Sheet, name: str, inquiry: Inquiry) -> Sheet:
     try:
         sheet = with_years(sheet, name, seasons)
     except InputError as error:
-        if error.notice.kind != "no_year":
+        if error.notice.kind not in (NO_YEAR, WHICH_WINTER):
             raise
         raise _which_year(error, len(set(seasons)) == 1) from None
     first = min(cell for cell in sheet.column(name).values if type(cell) is date)
@@ -62,14 +67,14 @@ def _with_years(sheet: Sheet, name: str, inquiry: Inquiry) -> Sheet:
 def _which_year(error: InputError, is_one_season: bool) -> Unanswered:
     this_year = date.today().year
     years = range(this_year, this_year - _YEARS_OFFERED, -1)
-    seasons = [f"{year - 1}-{year}" if "New Year" in error.problem else str(year) for year in years]
+    seasons = [f"{year - 1}-{year}" if error.notice.kind == WHICH_WINTER else str(year) for year in years]
     problem = error.notice.problem
     if is_one_season:
         answers = [remedy(f"They are of {season}", answer=f"year={season}") for season in seasons]
         problem += " Give any year as " + Setting("answer", "year=2019") + ", or a winter as 2018-2019."
     else:
         answers = [remedy("Give every row its year, or its winter as 2018-2019")]
-    return Unanswered([Question("no_year", problem, error.notice.place, tuple(answers))])
+    return Unanswered([Question(NO_YEAR, problem, error.notice.place, tuple(answers))])
 
 
 def _with_date_from_parts(sheet: Sheet, of_year: list[str]) -> Sheet:
@@ -87,7 +92,7 @@ def _with_date_from_parts(sheet: Sheet, of_year: list[str]) -> Sheet:
     for year, own in groupby(days, lambda day: day.year):
         if start_before_new_year(list(own)):
             problem = f"The days of {year} run on from December to January. Give each its calendar year."
-            raise sheet.error(problem, column=name, kind="no_year")
+            raise sheet.error(problem, column=name, kind=NO_YEAR)
     return sheet.with_column("date", dates)
 
 

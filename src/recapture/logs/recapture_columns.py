@@ -4,14 +4,14 @@ import numpy as np
 
 from recapture.errors import InputError
 from recapture.logs.amounts import numbers_in
-from recapture.logs.columns import sums_of
+from recapture.logs.columns import sums_of, uses_of
 from recapture.logs.conditions import holds_counts
 from recapture.logs.counts import possible_counts, possible_recaptures
 from recapture.logs.inquiry import key_for
 from recapture.logs.kinds import kind_of
 from recapture.logs.log import Log
 from recapture.logs.vocabulary import is_one_of
-from recapture.notices import Setting, remedy
+from recapture.notices import Setting
 from recapture.season.table.vocabulary import speaks_of
 from recapture.tables.values import key_of
 
@@ -25,14 +25,13 @@ def find_recaptures(releases: Log, is_elsewhere: bool) -> None:
     if is_elsewhere or has_recaptures(releases) or not (names := names or possible_counts(releases)):
         return
     is_of_marks = "marked" not in releases.roles and names == possible_counts(releases)
-    answers = [remedy(f"Use '{name}'", column=f"releases.recaptured={name}") for name in names]
     releases.inquiry.ask(
         "missing_column",
         "releases.recaptured",
         "No column is known to give the recaptures.",
         releases.place(),
         {},
-        others=answers + sums_of("releases", "recaptured", names),
+        others=uses_of("releases", "recaptured", names) + sums_of("releases", "recaptured", names),
         hint=" If they have a log of their own, give it as " + Setting("recaptures") + ".",
     )
     if is_of_marks and len(names) > 1:  # For now, the most fish are those released.
@@ -65,7 +64,7 @@ def ask_if_all_marked(log: Log, count: str) -> None:
                 f"'{name}' and '{count}' could each be the recaptures.",
                 log.place(column=name),
                 {},
-                others=[remedy(f"Use '{each}'", column=f"recaptures.count={each}") for each in (name, count)],
+                others=uses_of("recaptures", "count", (name, count)),
             )
             log.fish = log.counts(name)
 

@@ -12,12 +12,13 @@ from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.logs import vocabulary as words
 from recapture.logs.amounts import numbers_in
-from recapture.logs.counts import fish_of, with_further_recaptures
+from recapture.logs.columns import uses_of
+from recapture.logs.counts import ask_if_among, fish_of, with_further_recaptures
 from recapture.logs.inquiry import key_for
 from recapture.logs.log import Log
 from recapture.logs.places import ELSEWHERE, site_of
 from recapture.logs.rows import Mask, combined, first_rows
-from recapture.notices import Setting, remedy
+from recapture.notices import Setting
 from recapture.season.table.vocabulary import DEAD, speaks_of
 from recapture.tables.content import is_percent, is_surroundings
 
@@ -26,6 +27,11 @@ _FEW_FISH = 20
 _KEPT = r"retention|retained|survival"
 _LOST = rf"{DEAD}|lost|loss|shed"
 _NOT_MARKS = r"recap\w*|downstream|below|unmarked|cum\w*|site|km|distance|hours?|days"
+_FURTHER_MARKS = {
+    "ignore": "Leave the column out",
+    "add": "Add them, as further marks",
+    "instead": "Take them as all that were released, in its place",
+}
 _ROUNDED = re.compile(r"\d[.,]\d+e\+?\d\d")
 
 
@@ -95,7 +101,7 @@ def marked_in(log: Log) -> None:
     for other in (other for other in log.others if name and speaks_of(f"{_KEPT}|{_LOST}", other)):
         _ask_about_share(log, other)
     for other in (other for other in log.others if name and _may_be_further_marks(log, name, other)):
-        _ask_to_add(log, str(name), other)
+        ask_if_among(log, other, str(name), _FURTHER_MARKS)
     if name and speaks_of("released?", name):
         for other in (other for other in log.others if words.is_one_of(r"(\w+ )?(marked|tagged)", other)):
             log.inquiry.decide(
@@ -110,7 +116,7 @@ def marked_in(log: Log) -> None:
                 f"These numbers are a little below those in '{name}', and may be the fish released.",
                 log.place(column=other),
                 {},
-                others=[remedy(f"Use '{each}'", column=f"releases.marked={each}") for each in (other, name)],
+                others=uses_of("releases", "marked", (other, str(name))),
             )
     for other in log.others if name else ():
         is_loss = speaks_of(f"{_LOST}|held|retained", other) and not speaks_of("recap\\w*", other)
@@ -158,25 +164,6 @@ def _may_be_further_marks(log: Log, marked: str, name: str) -> bool:
     numbers = numbers_in(log, name)
     is_same = (np.nan_to_num(numbers) == np.nan_to_num(log.counts(marked))).all()
     return not is_same and (speaks_of("released?", marked) or not _may_be_released(log, name))
-
-
-def _ask_to_add(log: Log, marked: str, name: str) -> None:
-    assert log.fish is not None
-    more = np.nan_to_num(log.counts(name))
-    choice = log.inquiry.ask(
-        "further_fish",
-        key_for(log.name, name),
-        f"These fish may or may not be among those in '{marked}'.",
-        log.place(column=name),
-        {
-            "ignore": "Leave the column out",
-            "add": "Add them, as further marks",
-            "instead": "Take them as all that were released, in its place",
-        },
-        fish=more[log.used].sum(),
-    )
-    if choice != "ignore":
-        log.fish = np.where(more > 0, more + np.nan_to_num(log.fish) * (choice == "add"), log.fish)
 
 
 def _may_be_released(log: Log, name: str) -> bool:

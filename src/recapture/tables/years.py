@@ -13,6 +13,8 @@ from recapture.notices import remedy
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import Cell, as_text, date_readings, is_missing
 
+# The kinds of error by which `with_years` asks for a year, or for the two years of a winter.
+NO_YEAR, WHICH_WINTER = "no_year", "which_winter"
 _LEAP_YEAR = 2000
 _HALF_YEAR = 182
 _SAMPLE = 400
@@ -33,7 +35,13 @@ def years_in(text: str) -> tuple[int, int] | None:
     return (first, first + 1) if str(first + 1).endswith(second) else None
 
 
-def title_with_year(sheet: Sheet) -> str | None:
+def seasons_of_rows(sheet: Sheet) -> list[str | None]:
+    """Each row's year or season: from a column, or else from the sheet's title."""
+    columns = sheet.matches("year") or sheet.matches("season")
+    return sheet.text(columns[0]) if columns else [_title_with_year(sheet)] * len(sheet)
+
+
+def _title_with_year(sheet: Sheet) -> str | None:
     """The sheet's name, its title or its file's name: the first to give a year."""
     above = " ".join(as_text(cell) for row in range(1, sheet.header_row) for cell in sheet.grid.row(row))
     return next(filter(years_in, [sheet.grid.sheet or "", above.strip(), Path(sheet.source).stem]), None)
@@ -60,11 +68,11 @@ def with_years(sheet: Sheet, name: str, seasons: Sequence[str | None]) -> Sheet:
     for season, own in by_season.items():
         row = next(iter(own))
         if not (years := years_in(season or "")):
-            raise sheet.error(f"'{cells[row]}' has no year.", row, name, kind="no_year")
+            raise sheet.error(f"'{cells[row]}' has no year.", row, name, kind=NO_YEAR)
         start = start_before_new_year(list(own.values()))
         if start and years[0] == years[1]:
             problem = f"These dates cross New Year, so {years[0]} could be the year of either end."
-            raise sheet.error(problem, row, name, kind="no_year")
+            raise sheet.error(problem, row, name, kind=WHICH_WINTER)
         if not start:
             earliest = min(own.values())
             start = earliest if earliest.month > 6 else date.max

@@ -7,12 +7,22 @@ import numpy as np
 
 from recapture.season.answers.stretches import by_site
 from recapture.season.answers.trend import years_of
+from recapture.season.data.trapping import Trapping
 from recapture.season.data.years import year_in
 from recapture.season.model.outline import Outline
 from recapture.season.results.uncounted import is_blank
 
 # A stray fish does not make an age.
 LEAST_SHARE = 0.01
+
+
+def season_years(trapping: Trapping) -> dict[int, int]:
+    """By season number, at the sites whose seasons have years."""
+    found: dict[int, int] = {}
+    for numbers in by_site(trapping):
+        if (years := years_of([trapping.seasons[number] for number in numbers])) is not None:
+            found.update(zip(numbers, map(int, years), strict=True))
+    return found
 
 
 class Broods:
@@ -24,11 +34,10 @@ class Broods:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
         self._born = {group: named for group in outline.groups if (named := year_in(group))}
-        self._years: dict[int, int] = {}
+        self._years = season_years(outline.trapping)
         self._ages: dict[str, set[int]] = {born.run: set() for born in self._born.values()}
         for numbers in by_site(outline.trapping):
-            if (years := years_of([outline.trapping.seasons[number] for number in numbers])) is not None:
-                self._years.update(zip(numbers, map(int, years), strict=True))
+            if numbers[0] in self._years:
                 self._learn_ages(numbers)
 
     def __contains__(self, group: str) -> bool:

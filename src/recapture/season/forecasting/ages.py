@@ -7,8 +7,7 @@ import numpy as np
 from recapture.arrays import Floats
 from recapture.errors import InputError
 from recapture.notices import remedy
-from recapture.season.answers.stretches import by_site
-from recapture.season.answers.trend import years_of
+from recapture.season.answers.broods import season_years
 from recapture.season.data.season import Season
 from recapture.season.data.trapping import Trapping
 from recapture.season.data.years import year_in
@@ -49,14 +48,11 @@ def by_age(table: tuple[Season, ...], forecast: Season) -> tuple[Season, ...]:
 
 
 def _years(trapping: Trapping) -> list[int]:
-    found: dict[int, int] = {}
-    for numbers in by_site(trapping):
-        if (years := years_of([trapping.seasons[number] for number in numbers])) is None:
-            raise InputError(
-                "A forecast of brood years needs each season's year, to tell their ages.",
-                remedies=[remedy("Name the seasons by year, as in 2016 or 2015-16"), _BY_STAGE],
-            )
-        found.update(zip(numbers, map(int, years), strict=True))
+    if len(found := season_years(trapping)) < len(trapping.seasons):
+        raise InputError(
+            "A forecast of brood years needs each season's year, to tell their ages.",
+            remedies=[remedy("Name the seasons by year, as in 2016 or 2015-16"), _BY_STAGE],
+        )
     return [found[number] for number in sorted(found)]
 
 

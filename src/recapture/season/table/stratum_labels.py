@@ -11,7 +11,7 @@ from recapture.season.data.axis import Stratum
 from recapture.season.table.names import DATES, ENDS, FIRST_DAYS, STRATA
 from recapture.tables.sheet import Sheet
 from recapture.tables.values import LABEL, Cell, as_text, date_readings, is_missing, key_of, number_readings
-from recapture.tables.years import lacks_years, title_with_year, with_years
+from recapture.tables.years import NO_YEAR, WHICH_WINTER, lacks_years, seasons_of_rows, with_years
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)[-/](0[1-9]|1[0-2])")
@@ -49,16 +49,15 @@ def with_whole_dates(sheet: Sheet) -> Sheet:
     )
     if not strata or not set(strata) <= set(yearless):
         return sheet
-    years = sheet.matches("year") or sheet.matches("season")
-    seasons = sheet.text(years[0]) if years else [title_with_year(sheet)] * len(sheet)
+    seasons = seasons_of_rows(sheet)
     try:
         for name in yearless:
             sheet = with_years(sheet, name, seasons)
     except InputError as error:
-        if error.notice.kind != "no_year":
+        if error.notice.kind not in (NO_YEAR, WHICH_WINTER):
             raise
         advice = remedy("Put the year in the file's name or in a column 'year', as 2024 or 2023-24")
-        raise InputError(error.problem, error.source, error.row, error.column, [advice], "no_year") from None
+        raise InputError(error.problem, error.source, error.row, error.column, [advice], NO_YEAR) from None
     return sheet
 
 
